@@ -8,7 +8,7 @@ from statistics import geometric_mean, mean
 
 import querylearn as ql
 from benchmarks.report import Table
-from querylearn_schemas.concepts import Tree
+from querylearn_schemas.model.concepts import Tree
 from querylearn_server import Teacher, generate
 
 SINGLE = ["branching", "dnf", "cnf", "parity", "unate-cdnf", "cdnf", "tree"]

@@ -20,7 +20,7 @@ import orjson
 import requests
 
 from querylearn import Contest, Unreachable, audit
-from querylearn.http import Http
+from querylearn.oracles.http import Http
 from tests.contest.scoring import check_scores
 from tests.live import LiveServer
 from tests.postgres import Cluster, find_binaries

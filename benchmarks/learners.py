@@ -8,9 +8,9 @@ from statistics import mean
 
 import querylearn as ql
 from benchmarks.report import Table
-from querylearn_schemas.concepts import Dnf
-from querylearn_schemas.description import default_names
-from querylearn_schemas.lattices import BOOLEAN
+from querylearn_schemas.model.concepts import Dnf
+from querylearn_schemas.model.description import default_names
+from querylearn_schemas.model.lattices import BOOLEAN
 from querylearn_server import Teacher
 from querylearn_server.generators import generate, random_tree
 

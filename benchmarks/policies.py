@@ -2,10 +2,10 @@
 
 from random import Random
 
-from querylearn_schemas.concepts import Concept, Tree
-from querylearn_schemas.oracle import Comparison, Example
-from querylearn_schemas.points import to_string
-from querylearn_schemas.target import differ
+from querylearn_schemas.model.concepts import Concept, Tree
+from querylearn_schemas.model.oracle import Example, HypothesisQuery
+from querylearn_schemas.model.points import to_string
+from querylearn_schemas.model.target import differ
 from querylearn_server import Teacher
 from querylearn_server.teacher.question import Cube
 from querylearn_server.teacher.trees import as_plain_tree
@@ -18,7 +18,7 @@ class LeafTeacher(Teacher):
     The target and the hypothesis must be trees with constant leaves.
     """
 
-    def compare(self, kind: Comparison, hypothesis: Concept) -> Example | None:
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         truth, guess = as_plain_tree(self.target.concept), as_plain_tree(hypothesis)
         if truth is None or guess is None:
             raise TypeError("this policy is defined for a tree against a tree")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from querylearn_schemas.concepts import Concept, Dnf, Meet, Tree
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.concepts import Concept, Dnf, Meet, Tree
+from querylearn_schemas.model.target import Target
 from querylearn_server import Teacher, generate
 
 from .report import Table, medians

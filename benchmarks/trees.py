@@ -19,9 +19,9 @@ from sklearn.tree import DecisionTreeClassifier
 import querylearn as ql
 from benchmarks.policies import LeafTeacher
 from benchmarks.report import Table
-from querylearn_schemas.concepts import TreeBuilder
-from querylearn_schemas.description import default_names
-from querylearn_schemas.lattices import BOOLEAN
+from querylearn_schemas.model.concepts import TreeBuilder
+from querylearn_schemas.model.description import default_names
+from querylearn_schemas.model.lattices import BOOLEAN
 from querylearn_server import Teacher, generate
 
 BEST_PEER = 17_952  # mean MQ + EQ of Henwick's CDNF on the corpus's 64-leaf trees, under `leaf`

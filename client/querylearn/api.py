@@ -1,6 +1,8 @@
 """The names that `querylearn` exports."""
 
-from querylearn_schemas.errors import (
+from querylearn_schemas.model.oracle import Example, Oracle
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.errors import (
     BudgetExceeded,
     InvalidInput,
     LimitExceeded,
@@ -8,11 +10,7 @@ from querylearn_schemas.errors import (
     Undecided,
     UnsupportedQuery,
 )
-from querylearn_schemas.oracle import Example, Oracle
-from querylearn_schemas.target import Target
 
-from .comparison import Comparison, compare
-from .contest import Contest
 from .dimensions import FiniteClass, read_class, vc_dimension
 from .dimensions.targets import member_target
 from .errors import (
@@ -29,13 +27,15 @@ from .errors import (
 from .files import from_sklearn, load
 from .hypothesis import Hypothesis
 from .learners import LEARNERS
-from .learning import learn
 from .oracles.blackbox import BlackBox
 from .oracles.metered import Metered
 from .oracles.person import Person
 from .oracles.remote import Connection, connect
-from .result import Progress, Result
-from .server import Server
+from .runs.comparison import Comparison, compare
+from .runs.learning import learn
+from .runs.result import Progress, Result
+from .servers.contest import Contest
+from .servers.management import Server
 
 __all__ = [
     "LEARNERS",

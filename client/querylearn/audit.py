@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from querylearn_schemas.commitments import RevealSchema, commitment
-from querylearn_schemas.concepts import load_concept
-from querylearn_schemas.errors import InvalidInput, Undecided, within
-from querylearn_schemas.fields import Json, load, parse_json
-from querylearn_schemas.oracle import Oracle
-from querylearn_schemas.points import from_string
-from querylearn_schemas.target import Target
-from querylearn_schemas.transcript import Entry, read_entry
+from querylearn_schemas.model.concepts import load_concept
+from querylearn_schemas.model.oracle import Oracle
+from querylearn_schemas.model.points import from_string
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.model.transcript import Entry, read_entry
+from querylearn_schemas.protocol.commitments import RevealSchema, commitment
+from querylearn_schemas.protocol.errors import InvalidInput, Undecided, within
+from querylearn_schemas.protocol.fields import Json, load, parse_json
 
-from .http import Http
+from .oracles.http import Http
 from .oracles.remote import Remote
-from .transcripts import read_transcript
+from .runs.transcripts import read_transcript
 
 Prover = Callable[[Target], Oracle]
 

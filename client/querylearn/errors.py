@@ -1,6 +1,6 @@
 """The SDK's own errors. All descend from `QueryLearnError`."""
 
-from querylearn_schemas.errors import QueryLearnError
+from querylearn_schemas.protocol.errors import QueryLearnError
 
 
 class OracleError(QueryLearnError):

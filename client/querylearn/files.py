@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from querylearn_schemas.limits import MAX_BODY_BYTES
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from .hypothesis import Hypothesis
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Self
 
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.target import Target
 
 
 class Hypothesis(Target):
@@ -20,13 +20,13 @@ class Hypothesis(Target):
 
     def export(self, format: str) -> str:
         """The text of a file: json, text, rules, tree, dot, python, pla, csv or tsv."""
-        from .exports import export
+        from querylearn_schemas.formats.writing import export
 
         return export(self, format)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a file in the format that its name asks for. With .json or no ending, a target file."""
-        from .exports import format_for
+        from querylearn_schemas.formats.writing import format_for
 
         text = self.export(format or format_for(os.fspath(path)))
         Path(path).write_text(text, encoding="utf-8", newline="")

@@ -1,1 +1,1 @@
-"""What the server and the SDK agree on: lattices, concepts, their schemas, and file formats."""
+"""What the server and the SDK share: the protocol, the model of a target, and the file formats."""

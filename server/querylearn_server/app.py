@@ -6,7 +6,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from querylearn_schemas.limits import MAX_BODY_BYTES
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from . import pages
 from .api import attempts, callers, contests, meta, problems, targets, teams, tokens

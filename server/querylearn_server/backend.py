@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import orjson
 
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.target import Target
 
 from .contests.ledger import Ledger
 from .contests.rules import Rules, read_rules
@@ -31,7 +31,7 @@ class Backend:
     def prepare(self) -> None:
         """Bring the database up to date. Several hosts may do so at once."""
         self.database.migrate()
-        with self.database.alone() as db:
+        with self.database.exclusive() as db:
             accounts.ensure_admin(db)
 
     def _target(self, target_id: str) -> Target:

@@ -1,6 +1,6 @@
 """The public targets of `--demo`. They are toys, and no medical or security advice."""
 
-from querylearn_schemas.fields import Json
+from querylearn_schemas.protocol.fields import Json
 
 from .backend import Backend
 from .oracles import catalogue
@@ -63,7 +63,7 @@ ALARM = {
 
 def install(backend: Backend) -> None:
     """Add the demo's targets, except where a target has the name already."""
-    with backend.database.alone() as db:
+    with backend.database.exclusive() as db:
         for target in (TRIAGE, ACCESS, ALARM):
             if not targets.by_name(db, str(target["name"])):
                 catalogue.add(db, catalogue.read_upload(target | {"public": True}))

@@ -8,11 +8,9 @@ from typing import Any, Self
 
 from marshmallow import validate
 
-from querylearn_schemas.concepts import Concept, Const, Dnf, Parity, Tree, TreeBuilder
-from querylearn_schemas.description import OUTPUTS_REF, default_names
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, within
-from querylearn_schemas.fields import Exactly, Json, StrictSchema, flag, integer, load
-from querylearn_schemas.lattices import (
+from querylearn_schemas.model.concepts import Concept, Const, Dnf, Parity, Tree, TreeBuilder
+from querylearn_schemas.model.description import default_names
+from querylearn_schemas.model.lattices import (
     BOOLEAN,
     Divisors,
     Finite,
@@ -23,9 +21,12 @@ from querylearn_schemas.lattices import (
     Value,
     load_lattice,
 )
-from querylearn_schemas.limits import MAX_CONCEPT_SIZE, MAX_VARIABLES
-from querylearn_schemas.points import mask_of
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.points import mask_of
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.documents import OUTPUTS_REF
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, within
+from querylearn_schemas.protocol.fields import Exactly, Json, StrictSchema, flag, integer, load
+from querylearn_schemas.protocol.limits import MAX_CONCEPT_SIZE, MAX_VARIABLES
 
 KINDS = ("tree", "monotone-dnf", "dnf", "function-leaves")
 LEAF_KINDS = ("monotone-dnf", "dnf", "tree", "parity")

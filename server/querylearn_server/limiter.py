@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.error_types import ErrorType
 
 from .errors import Refusal
 from .settings import THREADS
@@ -85,4 +85,4 @@ def _place(places: threading.Semaphore, detail: str) -> Iterator[None]:
 
 
 def _too_soon(detail: str, wait: float) -> Refusal:
-    return Refusal(Problem.RATE_LIMITED, detail, wait)
+    return Refusal(ErrorType.RATE_LIMITED, detail, wait)

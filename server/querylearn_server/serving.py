@@ -12,8 +12,8 @@ from waitress.server import create_server
 from waitress.task import ErrorTask
 from waitress.utilities import Error
 
-from querylearn_schemas.limits import MAX_BODY_BYTES
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from .api import problems
 from .errors import Refusal
@@ -25,7 +25,7 @@ _BUFFER_BYTES = 4 * 2**20
 
 class _Error(Error):
     def __init__(self, cause: Any) -> None:
-        other = Refusal(Problem.INTERNAL if cause.code == 500 else Problem.MALFORMED, cause.body)
+        other = Refusal(ErrorType.INTERNAL if cause.code == 500 else ErrorType.MALFORMED, cause.body)
         self.refusal = problems.too_large(MAX_BODY_BYTES) if cause.code == 413 else other
 
     def to_response(self, ident: str | None = None) -> Any:

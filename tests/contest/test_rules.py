@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import querylearn as ql
-from querylearn.contest import read_contest
+from querylearn.servers.contest import read_contest
 from querylearn_server.contests.rules import check_generators, read_rules
 from querylearn_server.contests.schedule import resolve
 from tests import truth

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from querylearn import dimensions as dim
 from querylearn.dimensions import FiniteClass
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
 from tests.dimensions import brute
 
 MATRIX = [[1, 0, 1], [0, 0, 0], [1, 0, 1], [0, 1, 0]]

@@ -3,7 +3,7 @@ from hypothesis import given
 
 from querylearn import dimensions as dim
 from querylearn.dimensions import FiniteClass
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
 from tests.dimensions import brute
 from tests.dimensions.brute import digits
 

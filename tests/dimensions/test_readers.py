@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from querylearn.dimensions import read_class, vc_dimension
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
 from tests.dimensions import brute
 
 CXT = "B\n\n3\n3\n\nf\ng\nh\na\nb\nc\nX.X\n.XX\n..X\n"

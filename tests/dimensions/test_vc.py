@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 
 from querylearn.dimensions import FiniteClass, levelwise_witness, vc, vc_dimension
 from querylearn.dimensions.vc import blocks, frontier, sparse
-from querylearn_schemas.errors import InvalidInput
+from querylearn_schemas.protocol.errors import InvalidInput
 from tests.dimensions import brute
 
 SETTINGS = {

@@ -6,7 +6,7 @@ import pytest
 
 import querylearn as ql
 from querylearn.learners.auto import learner
-from querylearn_schemas.concepts import Cnf, Dnf, Parity, PerBit, Tree
+from querylearn_schemas.model.concepts import Cnf, Dnf, Parity, PerBit, Tree
 from querylearn_server import Teacher, generate
 from tests import truth
 from tests.learners.targets import expression, learn_exactly, target_of

@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 import querylearn as ql
-from querylearn.learners.box import OracleBox
 from querylearn.learners.dnf import Cover, DualCover
 from querylearn.learners.evidence import Evidence
-from querylearn_schemas.concepts import Cnf, Dnf, PerBit
-from querylearn_schemas.points import bits_of, to_string
+from querylearn.oracles.cached_target import CachedOracle
+from querylearn_schemas.model.concepts import Cnf, Dnf, PerBit
+from querylearn_schemas.model.points import bits_of, to_string
 from querylearn_server import Teacher, generate
 from tests import truth
 from tests.learners.targets import expression, function_of, learn_exactly, target_of
@@ -17,7 +17,7 @@ from tests.learners.targets import expression, function_of, learn_exactly, targe
 
 def sampled(target, count):
     """Evidence that was taken in over several updates."""
-    box, rng = OracleBox(Teacher(target)), Random(0)
+    box, rng = CachedOracle(Teacher(target)), Random(0)
     seen = Evidence(box)
     for _ in range(count // 8):
         box.mq([rng.getrandbits(box.n) for _ in range(8)])

@@ -11,10 +11,10 @@ import pytest
 import querylearn as ql
 from benchmarks.policies import LeafTeacher
 from benchmarks.trees import decision_list, fitted, full_tree, measure
-from querylearn.learners.box import Mapped, OracleBox
 from querylearn.learners.tree import tree
-from querylearn_schemas.concepts import Const, Tree
-from querylearn_schemas.lattices import BOOLEAN
+from querylearn.oracles.cached_target import CachedOracle, Mapped
+from querylearn_schemas.model.concepts import Const, Tree
+from querylearn_schemas.model.lattices import BOOLEAN
 from querylearn_server import Teacher, generate
 from tests import truth
 from tests.learners.targets import POLICIES, expression, learn_exactly, target_of
@@ -84,7 +84,7 @@ def test_it_learns_what_is_cared_for():
 
 def test_copies_on_one_cache_send_trees_that_fit_every_known_point():
     target = generate("tree", 12, 0, leaves=24, outputs={"type": "bits", "width": 3})
-    box, rng = OracleBox(Teacher(target, seed=0)), Random(0)
+    box, rng = CachedOracle(Teacher(target, seed=0)), Random(0)
     views = [Mapped(box, BOOLEAN, lambda value, i=i: value >> i & 1) for i in range(3)]
     copies = [tree(view, rng) for view in views]
     for copy in copies:
@@ -99,7 +99,7 @@ def test_copies_on_one_cache_send_trees_that_fit_every_known_point():
 
 def test_points_that_others_paid_for_save_queries():
     target, rng = generate("tree", 32, 0, leaves=32), Random(0)
-    box = OracleBox(Teacher(target, seed=0))
+    box = CachedOracle(Teacher(target, seed=0))
     box.mq([rng.getrandbits(32) for _ in range(20_000)])
     paid = len(box.known())
     assert box.refute("eq", next(tree(box, rng))) is None
@@ -109,7 +109,7 @@ def test_points_that_others_paid_for_save_queries():
 
 def test_depth_costs_no_stack():
     target, limit = expression(" & ".join(f"x{i}" for i in range(120)), 120), sys.getrecursionlimit()
-    box = OracleBox(Teacher(target, seed=0))
+    box = CachedOracle(Teacher(target, seed=0))
     box.mq([2**120 - 1, 0, *(2**120 - 1 - 2**i for i in range(120))])
     sys.setrecursionlimit(len(inspect.stack()) + 60)
     try:

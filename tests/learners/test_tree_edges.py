@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from querylearn.learners.box import Box
 from querylearn.learners.edges import Search, find_edge, find_edges
+from querylearn.oracles.cached_target import CachedTarget
 
 
-class Counted(Box):
+class Counted(CachedTarget):
     def __init__(self, function):
         self.function, self.batches = function, []
 

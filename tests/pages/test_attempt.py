@@ -5,7 +5,7 @@ from random import Random
 
 from playwright.sync_api import expect
 
-from querylearn_schemas.commitments import commitment
+from querylearn_schemas.protocol.commitments import commitment
 from tests import truth
 from tests.calls import MAJORITY, ok
 from tests.pages.contests import KNOWN, Staged

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from querylearn_schemas import limits
-from querylearn_schemas.concepts import CONCEPT_SCHEMAS
-from querylearn_schemas.concepts.expressions import quote_name
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.concepts import CONCEPT_SCHEMAS
+from querylearn_schemas.model.concepts.expressions import quote_name
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol import limits
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
 from tests import truth
 from tests.randoms import TYPES, random_concept, types_for
 

@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
-from querylearn_schemas.lattices import load_lattice
-from querylearn_schemas.wires import Slices
+from querylearn_schemas.model.lattices import load_lattice
+from querylearn_schemas.model.wires import Slices
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
 from tests import truth
 
 DIAMOND_WITH_SHORTCUT = {**truth.M3, "covers": [*truth.M3["covers"], ["0", "1"]]}

@@ -5,7 +5,7 @@ import pytest
 import responses
 
 import querylearn as ql
-from querylearn import http
+from querylearn.oracles import http
 from tests import truth
 from tests.sdk.foreign import foreign_oracle, majority
 

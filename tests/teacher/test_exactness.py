@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from querylearn_schemas.points import to_string
+from querylearn_schemas.model.points import to_string
 from querylearn_server import Teacher
 from querylearn_server.teacher.leaves import by_leaves
 from querylearn_server.teacher.question import Inconclusive, Question

@@ -1,7 +1,7 @@
 import pytest
 
-from querylearn_schemas.errors import InvalidInput
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.errors import InvalidInput
 from querylearn_server import generate
 from querylearn_server.generators import KINDS, LEAF_KINDS
 from tests import truth

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from querylearn_schemas.concepts import Dnf, Join, Meet
+from querylearn_schemas.model.concepts import Dnf, Join, Meet
 from querylearn_server import Teacher, generate
 from tests import truth
 

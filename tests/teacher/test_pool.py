@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from querylearn_schemas.errors import Undecided
+from querylearn_schemas.protocol.errors import Undecided
 from querylearn_server import Teacher
 from querylearn_server.teacher import pool
 

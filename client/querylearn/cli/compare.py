@@ -11,7 +11,7 @@ from .learn import NOT_EXACT
 from .shared import budget_option, echo_json, json_option, look_here_for, oracle_url, pairs, usage_text
 
 if TYPE_CHECKING:
-    from ..comparison import Run
+    from ..runs.comparison import Run
 
 
 def _urls(context: click.Context, parameter: click.Parameter, oracles: tuple[str, ...]) -> list[str]:
@@ -51,7 +51,7 @@ def compare(plot: Path | None, as_json: bool, **arguments: Any) -> None:
     import querylearn as ql
 
     if plot:
-        from ..plots import check_path
+        from ..runs.plots import check_path
 
         check_path(plot)
     look_here_for(*arguments["learners"])

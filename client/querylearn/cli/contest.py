@@ -23,7 +23,7 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
-    from ..contest import Contest
+    from ..servers.contest import Contest
 
 
 @click.group()
@@ -36,7 +36,7 @@ def on_contest(function: Callable[..., None]) -> click.Command:
 
     @wraps(function)
     def command(contest: str, url: str, **options: Any) -> None:
-        from ..contest import Contest
+        from ..servers.contest import Contest
 
         function(Contest(contest, url), **options)
 
@@ -57,7 +57,7 @@ learner_options = together(
 @json_option
 def create(file: Path, check: bool, url: str, as_json: bool) -> None:
     """Create the contest in a TOML FILE. The tokens and the invitation are shown this once."""
-    from ..contest import Contest
+    from ..servers.contest import Contest
 
     _echo_contest(Contest.create(file, url, check=check), as_json)
     if check:

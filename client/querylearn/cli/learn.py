@@ -21,7 +21,7 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
-    from ..result import Progress, Result
+    from ..runs.result import Progress, Result
 
 NOT_EXACT = 3  # the exit status of a run that stopped early
 

@@ -11,8 +11,8 @@ import click
 from .shared import echo_json, json_option, oracle_argument, start
 
 if TYPE_CHECKING:
-    from querylearn_schemas.fields import Json
-    from querylearn_schemas.oracle import HypothesisLike
+    from querylearn_schemas.model.oracle import HypothesisLike
+    from querylearn_schemas.protocol.fields import Json
 
     from ..oracles.remote import Connection
 
@@ -67,7 +67,7 @@ def _hypothesis(text: str) -> "HypothesisLike":
     import os
 
     import querylearn as ql
-    from querylearn_schemas.fields import parse_json
+    from querylearn_schemas.protocol.fields import parse_json
 
     if os.path.isfile(text):
         content = Path(text).read_bytes()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from querylearn_schemas.errors import QueryLearnError
+from querylearn_schemas.protocol.errors import QueryLearnError
 
 if TYPE_CHECKING:
     from ..oracles.remote import Connection

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 
-from querylearn_schemas.errors import InvalidInput, shown
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from .classes import Element, FiniteClass, Subset
 from .vc import vc_dimension
@@ -27,10 +27,10 @@ def mu_dimension(concepts: FiniteClass, mu: Mu) -> int:
     owners: dict[int, Subset] = {}
     for concept in concepts:
         if isinstance(mu, Mapping) and concept not in mu:
-            raise InvalidInput(f"has no set for the concept {shown(set(concept))}", "mu")
+            raise InvalidInput(f"has no set for the concept {excerpt(set(concept))}", "mu")
         image = concepts.mask(mu[concept] if isinstance(mu, Mapping) else mu(concept))
         if owners.setdefault(image, concept) != concept:
-            pair = f"{shown(set(owners[image]))} and {shown(set(concept))}"
+            pair = f"{excerpt(set(owners[image]))} and {excerpt(set(concept))}"
             raise InvalidInput(f"must be one-to-one, but gives {pair} the same set", "mu")
     largest, vc = max(map(int.bit_count, owners)), vc_dimension(concepts).upper
     if largest > vc:
@@ -61,4 +61,4 @@ def counting_sample_size(size: int, epsilon: float, delta: float) -> int:
 def check_accuracy(epsilon: float, delta: float) -> None:
     for name, value in (("epsilon", epsilon), ("delta", delta)):
         if not isinstance(value, int | float) or not 1e-100 <= value < 1:
-            raise InvalidInput(f"expected a number above 0 and below 1, got {shown(value)}", name)
+            raise InvalidInput(f"expected a number above 0 and below 1, got {excerpt(value)}", name)

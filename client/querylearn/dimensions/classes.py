@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, shown
-from querylearn_schemas.points import bits_of, mask_of
+from querylearn_schemas.model.points import bits_of, mask_of
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 
 from .incidence import Array, Incidence
 
@@ -131,7 +131,7 @@ class FiniteClass:
         """The concept that was listed under `name`, or under a name with that text."""
         found = {self._distinct[index] for index, each in enumerate(self.names) if name in (each, str(each))}
         if len(found) != 1:
-            raise InvalidInput(f"{len(found) or 'no'} concepts are named {shown(name)}")
+            raise InvalidInput(f"{len(found) or 'no'} concepts are named {excerpt(name)}")
         return frozenset(self.elements[j] for j in self.incidence.row(found.pop()))
 
     @cached_property
@@ -201,9 +201,9 @@ def _positions(elements: Sequence[Element]) -> dict[Element, int]:
     position = {element: index for index, element in enumerate(elements)}
     for index, element in enumerate(elements):
         if position[element] != index:
-            raise InvalidInput(f"two elements are named {shown(element)}")
+            raise InvalidInput(f"two elements are named {excerpt(element)}")
     return position
 
 
 def _stranger(element: object) -> InvalidInput:
-    return InvalidInput(f"{shown(element)} is not an element of the class's domain")
+    return InvalidInput(f"{excerpt(element)} is not an element of the class's domain")

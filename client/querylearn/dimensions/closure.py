@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import and_
 
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, shown
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 
 from .classes import Element, FiniteClass, Subset
 
@@ -30,7 +30,7 @@ def is_well_ordered(concepts: FiniteClass) -> bool:
 
 def require_well_ordered(concepts: FiniteClass) -> None:
     if pair := violating_pair(concepts):
-        first, second = (shown(concepts.ordered(concept)) for concept in pair)
+        first, second = (excerpt(concepts.ordered(concept)) for concept in pair)
         raise InvalidInput(
             f"the class is not well-ordered: it lacks the intersection of {first} and {second}"
         )

@@ -1,6 +1,6 @@
 """Drawings of a small class's layers, as text and as a Graphviz graph."""
 
-from querylearn_schemas.errors import LimitExceeded
+from querylearn_schemas.protocol.errors import LimitExceeded
 
 from .classes import FiniteClass, Subset
 from .closure import is_well_ordered

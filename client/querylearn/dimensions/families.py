@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, shown
-from querylearn_schemas.points import mask_of
+from querylearn_schemas.model.points import mask_of
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 
 from .classes import FiniteClass
 
@@ -66,7 +66,7 @@ def family(description: str) -> FiniteClass:
     make, parameters = FAMILIES.get(name.strip(), (None, ()))
     if not make or len(sizes) != len(parameters) or not all(s.isdecimal() and len(s) < 10 for s in sizes):
         forms = ", ".join(f"{name}:{','.join(parameters)}" for name, (_, parameters) in FAMILIES.items())
-        raise InvalidInput(f"expected a family such as {forms}; got {shown(description)}")
+        raise InvalidInput(f"expected a family such as {forms}; got {excerpt(description)}")
     return make(*map(int, sizes))
 
 
@@ -111,5 +111,5 @@ class _Listing:
 
 def _count(name: str, value: int) -> int:
     if not isinstance(value, int) or value < 1:
-        raise InvalidInput(f"expected a whole number that is 1 or more, got {shown(value)}", name)
+        raise InvalidInput(f"expected a whole number that is 1 or more, got {excerpt(value)}", name)
     return value

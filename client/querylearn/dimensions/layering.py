@@ -9,7 +9,7 @@ from operator import and_
 
 import numpy as np
 
-from querylearn_schemas.errors import LimitExceeded
+from querylearn_schemas.protocol.errors import LimitExceeded
 
 from .classes import FiniteClass, Subset
 from .closure import require_well_ordered

@@ -7,7 +7,7 @@ built once and not once for each of its members.
 
 from collections.abc import Iterator
 
-from querylearn_schemas.points import bits_of
+from querylearn_schemas.model.points import bits_of
 
 from .classes import FiniteClass, Subset
 from .shattering import Cells, split

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from querylearn_schemas.errors import LimitExceeded
+from querylearn_schemas.protocol.errors import LimitExceeded
 
 from .bounds import counting_sample_size, lemma_3_bounds, vc_sample_size
 from .classes import Element, FiniteClass

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
-from querylearn_schemas.errors import InvalidInput
-from querylearn_schemas.points import bits_of
+from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.protocol.errors import InvalidInput
 
 from .classes import Element, FiniteClass, Subset
 from .closure import least_concept

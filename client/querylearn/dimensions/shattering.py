@@ -6,8 +6,8 @@ cells, the paper's equivalence classes F_{S,A}: one for each trace A ⊆ S. S is
 
 from collections.abc import Iterable
 
-from querylearn_schemas.errors import InvalidInput
-from querylearn_schemas.points import bits_of
+from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.protocol.errors import InvalidInput
 
 from .classes import Element, FiniteClass, Subset
 

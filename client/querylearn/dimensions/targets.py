@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from querylearn_schemas.concepts import Tree, TreeBuilder
-from querylearn_schemas.description import ConceptClass
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
-from querylearn_schemas.lattices import BOOLEAN
-from querylearn_schemas.limits import MAX_BODY_BYTES
-from querylearn_schemas.points import from_string, read_batch, to_string, to_strings
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.concepts import Tree, TreeBuilder
+from querylearn_schemas.model.description import ConceptClass
+from querylearn_schemas.model.lattices import BOOLEAN
+from querylearn_schemas.model.points import from_string, read_batch, to_string, to_strings
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from .classes import Element, FiniteClass
 

@@ -11,11 +11,11 @@ from math import log2
 from random import Random
 from typing import NamedTuple
 
-from querylearn_schemas.concepts import Cnf, Concept, Dnf
-from querylearn_schemas.lattices import BOOLEAN, Value
-from querylearn_schemas.points import bits_of, mask_of
+from querylearn_schemas.model.concepts import Cnf, Concept, Dnf
+from querylearn_schemas.model.lattices import BOOLEAN, Value
+from querylearn_schemas.model.points import bits_of, mask_of
 
-from .box import Box, Learning, Mapped
+from ..oracles.cached_target import CachedTarget, Learning, Mapped
 from .edges import find_edge
 from .evidence import Evidence
 from .steps import bitwise, to_the_end
@@ -24,11 +24,11 @@ _CONVINCING = 2  # a term is taken without a query if it covers this many new po
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative
 
 
-def dnf(f: Box, rng: Random) -> Learning:
+def dnf(f: CachedTarget, rng: Random) -> Learning:
     return to_the_end(f, bitwise(Evidence(f), Cover))
 
 
-def cnf(f: Box, rng: Random) -> Learning:
+def cnf(f: CachedTarget, rng: Random) -> Learning:
     return to_the_end(f, bitwise(Evidence(f), DualCover))
 
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from querylearn_schemas.lattices import Value
-from querylearn_schemas.points import bits_of, mask_of
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.model.points import bits_of, mask_of
 
-from .box import Box
+from ..oracles.cached_target import CachedTarget
 
 
 class Edge(NamedTuple):
@@ -57,7 +57,7 @@ class Search:
         return Edge(self.point(self._low), self._route[self._low])
 
 
-def find_edges(f: Box, searches: Sequence[Search], parts: int = 2) -> list[Edge]:
+def find_edges(f: CachedTarget, searches: Sequence[Search], parts: int = 2) -> list[Edge]:
     """Run the searches side by side. Each round trip cuts every route into `parts`."""
     while probes := [(search, cut) for search in searches for cut in search.cuts(parts)]:
         values = f.mq([search.point(cut) for search, cut in probes])
@@ -66,7 +66,7 @@ def find_edges(f: Box, searches: Sequence[Search], parts: int = 2) -> list[Edge]
     return [search.edge for search in searches]
 
 
-def find_edge(f: Box, start: int, end: int, relevant: int = 0) -> Edge:
+def find_edge(f: CachedTarget, start: int, end: int, relevant: int = 0) -> Edge:
     """An edge between two points that differ in value. Its point has the value of `start`.
 
     One query tests whether the variables in the mask `relevant` explain the difference. The rest of the

@@ -6,12 +6,12 @@ A set of known points is an integer: bit k stands for the k-th point that became
 from collections import defaultdict
 from functools import cached_property, partial
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.lattices import BOOLEAN, Value
-from querylearn_schemas.points import mask_of
-from querylearn_schemas.wires import Slices
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.lattices import BOOLEAN, Value
+from querylearn_schemas.model.points import mask_of
+from querylearn_schemas.model.wires import Slices
 
-from .box import Box, Labelled, Mapped
+from ..oracles.cached_target import CachedTarget, Labelled, Mapped
 from .edges import Edge
 from .table import Table
 
@@ -38,7 +38,7 @@ class _Points:
 class Evidence:
     """What is known of `f` as of the last `update`."""
 
-    def __init__(self, f: Box, shared: _Points | None = None) -> None:
+    def __init__(self, f: CachedTarget, shared: _Points | None = None) -> None:
         self.f = f
         self._shared = shared or _Points(f.n)
         self.points = self._shared.table.rows

@@ -7,17 +7,17 @@ at most n/4 MQ.
 
 from random import Random
 
-from querylearn_schemas.concepts import Parity
-from querylearn_schemas.lattices import BOOLEAN
-from querylearn_schemas.points import mask_of, to_string
+from querylearn_schemas.model.concepts import Parity
+from querylearn_schemas.model.lattices import BOOLEAN
+from querylearn_schemas.model.points import mask_of, to_string
 
 from ..errors import OutsideClass
-from .box import Box, Learning, Mapped
+from ..oracles.cached_target import CachedTarget, Learning, Mapped
 from .edges import find_edge
 from .walks import read_switch
 
 
-def parity(f: Box, rng: Random, group_testing: bool = True) -> Learning:
+def parity(f: CachedTarget, rng: Random, group_testing: bool = True) -> Learning:
     odd = Mapped(f, BOOLEAN, lambda value: int(value == f.lattice.top))
     searches = f.n // (4 * f.n.bit_length() + 4) if read_switch(group_testing) else 0
     mask, negate = 0, bool(odd(0))
@@ -32,6 +32,6 @@ def parity(f: Box, rng: Random, group_testing: bool = True) -> Learning:
     raise _not_a_parity(f, v)
 
 
-def _not_a_parity(f: Box, v: int) -> OutsideClass:
+def _not_a_parity(f: CachedTarget, v: int) -> OutsideClass:
     example = f"f({to_string(v, f.n)}) = {f.lattice.dump(f(v))!r}"
     return OutsideClass(f"the target is not a parity: none has {example} and fits the other answers")

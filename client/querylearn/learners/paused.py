@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from querylearn_schemas.concepts import Concept, evaluate_points
+from querylearn_schemas.model.concepts import Concept, evaluate_points
 
-from .box import Box, Learning
+from ..oracles.cached_target import CachedTarget, Learning
 
 
 class Paused:
     """`learning` must run on `box`."""
 
-    def __init__(self, box: Box, learning: Learning) -> None:
+    def __init__(self, box: CachedTarget, learning: Learning) -> None:
         self.box, self._learning = box, learning
         self.hypothesis = next(learning)
 
@@ -24,7 +24,7 @@ class Paused:
         self._learning.close()
 
 
-def misfit(hypothesis: Concept, f: Box, points: Sequence[int]) -> int | None:
+def misfit(hypothesis: Concept, f: CachedTarget, points: Sequence[int]) -> int | None:
     """The first of the points at which the hypothesis is wrong."""
     guesses = evaluate_points(hypothesis, f.lattice, points, f.n)
     return next(

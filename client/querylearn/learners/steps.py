@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from querylearn_schemas.concepts import Concept, PerBit
-from querylearn_schemas.lattices import Bits
+from querylearn_schemas.model.concepts import Concept, PerBit
+from querylearn_schemas.model.lattices import Bits
 
-from .box import Box, Learning
+from ..oracles.cached_target import CachedTarget, Learning
 from .evidence import Evidence
 
 
@@ -58,7 +58,7 @@ def bitwise(seen: Evidence, make: Callable[[Evidence], Stepper]) -> Stepper:
     return Team(seen, [make(bit) for bit in seen.bits]) if isinstance(seen.f.lattice, Bits) else make(seen)
 
 
-def to_the_end(f: Box, learner: Stepper) -> Learning:
+def to_the_end(f: CachedTarget, learner: Stepper) -> Learning:
     while True:
         if (hypothesis := learner.step()) is not None:
             point, _ = yield hypothesis

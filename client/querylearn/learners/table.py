@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from querylearn_schemas.points import from_matrix, to_matrix
+from querylearn_schemas.model.points import from_matrix, to_matrix
 
 
 class Table:

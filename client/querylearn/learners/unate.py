@@ -9,16 +9,16 @@ asks at most s²d + 2s EQ. It learns any other target too. docs/learners.md has 
 from functools import partial
 from random import Random
 
-from querylearn_schemas.lattices import BOOLEAN, Value
-from querylearn_schemas.points import bits_of
+from querylearn_schemas.model.lattices import BOOLEAN, Value
+from querylearn_schemas.model.points import bits_of
 
-from .box import Box, Labelled, Learning, Mapped
+from ..oracles.cached_target import CachedTarget, Labelled, Learning, Mapped
 from .edges import find_edge
 from .paper.closure import Closure, grow_all, meet
 from .walks import Walk, choose_walk
 
 
-def unate_cdnf(f: Box, rng: Random, group_testing: bool = True) -> Learning:
+def unate_cdnf(f: CachedTarget, rng: Random, group_testing: bool = True) -> Learning:
     walk = choose_walk(f, group_testing)
     proved = 0  # X′
     closures: dict[int, Closure] = {}  # by the counterexample that gave the basis point
@@ -56,7 +56,7 @@ def _moved(old: Closure, walk: Walk, bit: int) -> Closure:
     return new
 
 
-def _tree_variable(f: Box, closures: list[Closure], proved: int, v: int, value: Value) -> int | None:
+def _tree_variable(f: CachedTarget, closures: list[Closure], proved: int, v: int, value: Value) -> int | None:
     """A variable outside X′ in which f is not monotone, if v shares a leaf with a basis point."""
     for closure in closures:
         p = closure.excess(v, value)

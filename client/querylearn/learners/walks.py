@@ -7,11 +7,11 @@ the ceiling and every point one step nearer the origin is, so it ends at a minte
 
 from collections.abc import Callable
 
-from querylearn_schemas.errors import InvalidInput, shown
-from querylearn_schemas.lattices import Value
-from querylearn_schemas.points import bits_of, mask_of
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.model.points import bits_of, mask_of
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
-from .box import Box
+from ..oracles.cached_target import CachedTarget
 
 Test = Callable[[int], bool]
 
@@ -19,7 +19,7 @@ Test = Callable[[int], bool]
 class Walk:
     """The paper's walk: one variable at a time. At most n MQ if f is monotone, and n² otherwise."""
 
-    def __init__(self, f: Box, monotone: bool) -> None:
+    def __init__(self, f: CachedTarget, monotone: bool) -> None:
         self.f, self._monotone = f, monotone
 
     def down(self, point: int, origin: int, ceiling: Value) -> int:
@@ -44,7 +44,7 @@ class GroupWalk(Walk):
     one MQ. The others go in groups sized to hold one or two that must stay, judging by earlier walks.
     """
 
-    def __init__(self, f: Box, monotone: bool) -> None:
+    def __init__(self, f: CachedTarget, monotone: bool) -> None:
         super().__init__(f, monotone)
         self._relevant = 0
         self._tried = self._stayed = 1  # counts of relevant variables, over all walks
@@ -77,11 +77,11 @@ def _sweep(holds: Test, point: int, origin: int) -> int:
     return point
 
 
-def choose_walk(f: Box, group_testing: bool, monotone: bool = False) -> Walk:
+def choose_walk(f: CachedTarget, group_testing: bool, monotone: bool = False) -> Walk:
     return (GroupWalk if read_switch(group_testing) else Walk)(f, monotone)
 
 
 def read_switch(group_testing: object) -> bool:
     if type(group_testing) is not bool:
-        raise InvalidInput(f"expected true or false, got {shown(group_testing)}", "group_testing")
+        raise InvalidInput(f"expected true or false, got {excerpt(group_testing)}", "group_testing")
     return group_testing

@@ -12,15 +12,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from querylearn_schemas.concepts import Concept, evaluate_points
-from querylearn_schemas.description import Description
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, shown
-from querylearn_schemas.fields import Json
-from querylearn_schemas.lattices import BOOLEAN, Bits
-from querylearn_schemas.limits import MAX_POINTS
-from querylearn_schemas.oracle import Comparison, Example, Oracle
-from querylearn_schemas.points import check_points, from_string, read_batch, to_string
-from querylearn_schemas.target import differ
+from querylearn_schemas.model.concepts import Concept, evaluate_points
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.lattices import BOOLEAN, Bits
+from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
+from querylearn_schemas.model.points import check_points, from_string, read_batch, to_string
+from querylearn_schemas.model.target import differ
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
+from querylearn_schemas.protocol.fields import Json
+from querylearn_schemas.protocol.limits import MAX_POINTS
 
 Takes = Literal["keywords", "bits", "string", "matrix"]
 
@@ -60,7 +60,7 @@ class BlackBox(Oracle):
         self.description = Description.from_json({"variables": names, "outputs": lattice})
         self._takes = takes or ("keywords" if named else "bits")
         if self._takes not in ("keywords", "bits", "string", "matrix"):
-            raise InvalidInput(f"expected keywords, bits, string or matrix, got {shown(takes)}", "takes")
+            raise InvalidInput(f"expected keywords, bits, string or matrix, got {excerpt(takes)}", "takes")
         if not (0 < epsilon < 1 and 0 < delta < 1):
             raise InvalidInput("epsilon and delta must lie between 0 and 1")
         if enumerate_up_to > _MOST_ENUMERATED:
@@ -84,7 +84,7 @@ class BlackBox(Oracle):
             self._answers[point] = self._as_value(answer, point)
         return [self._answers[point] for point in points]
 
-    def compare(self, kind: Comparison, hypothesis: Concept) -> Example | None:
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         n, lattice = self.description.n, self.outputs
         self._comparisons += 1
         for points in self._test_batches():

@@ -6,7 +6,7 @@ from itertools import filterfalse
 import numpy as np
 from numpy.typing import NDArray
 
-from querylearn_schemas.fields import Json
+from querylearn_schemas.protocol.fields import Json
 
 _LARGE = 1000  # points in a batch
 _MOST_SHELVED = 2**19

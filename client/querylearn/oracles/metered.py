@@ -6,18 +6,19 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import TypeVar
 
-from querylearn_schemas.concepts import Concept, evaluate_points
-from querylearn_schemas.errors import BudgetExceeded, within
-from querylearn_schemas.fields import Json, load
-from querylearn_schemas.lattices import Bits
-from querylearn_schemas.limits import MAX_POINTS
-from querylearn_schemas.oracle import Comparison, Example, Oracle
-from querylearn_schemas.points import check_points
-from querylearn_schemas.target import BudgetSchema, differ
+from querylearn_schemas.model.concepts import Concept, evaluate_points
+from querylearn_schemas.model.lattices import Bits
+from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
+from querylearn_schemas.model.points import check_points
+from querylearn_schemas.model.target import differ
+from querylearn_schemas.protocol.documents import BudgetSchema
+from querylearn_schemas.protocol.errors import BudgetExceeded, within
+from querylearn_schemas.protocol.fields import Json, load
+from querylearn_schemas.protocol.limits import MAX_POINTS
 
 from ..errors import Contradiction
-from ..learners.box import OracleBox, labelled
 from .cache import Cache
+from .cached_target import CachedOracle, labelled
 from .prepaid import Prepaid
 
 T = TypeVar("T")
@@ -53,9 +54,9 @@ class Metered(Oracle):
         self._counterexamples: list[Example] = []
 
     @cached_property
-    def box(self) -> OracleBox:
+    def box(self) -> CachedOracle:
         """This oracle as the built-in learners see it."""
-        return OracleBox(self)
+        return CachedOracle(self)
 
     @property
     def instance(self) -> str | None:
@@ -79,7 +80,7 @@ class Metered(Oracle):
                 return list(values)
         return list(map(self.cache.values.__getitem__, points))
 
-    def compare(self, kind: Comparison, hypothesis: Concept) -> Example | None:
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         self.recent.append(hypothesis)
         found = None
         if self.accepted.get(kind) != hypothesis and not self._prepaid.accepts(kind, hypothesis):
@@ -102,7 +103,7 @@ class Metered(Oracle):
             examples += drawn
         return examples
 
-    def _buy_comparison(self, kind: Comparison, hypothesis: Concept) -> Example | None:
+    def _buy_comparison(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         found = self._buy(kind, 1, partial(self._oracle.compare, kind, hypothesis))
         if found is None:
             self._check_yes(kind, hypothesis)
@@ -116,7 +117,7 @@ class Metered(Oracle):
         self._record({"kind": kind, "counterexample": found._asdict()})
         return found
 
-    def _check_yes(self, kind: Comparison, hypothesis: Concept) -> None:
+    def _check_yes(self, kind: HypothesisQuery, hypothesis: Concept) -> None:
         """Only counterexamples are known to lie inside `care`, and with bits only in part."""
         if self.caveat or isinstance(self.outputs, Bits):
             return

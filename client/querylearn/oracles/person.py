@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from querylearn_schemas.errors import InvalidInput
-from querylearn_schemas.fields import Json, parse_json
-from querylearn_schemas.lattices import BOOLEAN, LABELS, Bits
+from querylearn_schemas.model.lattices import BOOLEAN, LABELS, Bits
+from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.protocol.fields import Json, parse_json
 
 from .blackbox import BlackBox
 

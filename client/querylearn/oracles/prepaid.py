@@ -6,14 +6,14 @@ A "yes" is a proof only for the target that it was given for, so it is asked aga
 
 from collections.abc import Iterable
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.errors import InvalidInput, within
-from querylearn_schemas.fields import Json
-from querylearn_schemas.oracle import Example, Oracle
-from querylearn_schemas.target import differ
-from querylearn_schemas.transcript import read_entry
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.oracle import Example, Oracle
+from querylearn_schemas.model.target import differ
+from querylearn_schemas.model.transcript import read_entry
+from querylearn_schemas.protocol.errors import InvalidInput, within
+from querylearn_schemas.protocol.fields import Json
 
-from ..learners.box import Labelled, labelled
+from .cached_target import Labelled, labelled
 
 
 class Prepaid:

@@ -6,17 +6,17 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote, unquote
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.description import Description
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, UnsupportedQuery, shown
-from querylearn_schemas.fields import Json, read_each
-from querylearn_schemas.limits import MAX_BODY_BYTES, MAX_POINTS
-from querylearn_schemas.oracle import VERDICT, Comparison, Example, Oracle
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.oracle import VERDICT, Example, HypothesisQuery, Oracle
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, UnsupportedQuery, excerpt
+from querylearn_schemas.protocol.fields import Json, read_each
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_POINTS
 
 from ..errors import BadAnswer, NotFound, OracleError
-from ..http import RETRIES, TIMEOUT, Http
-from ..learners.box import labelled
+from .cached_target import labelled
+from .http import RETRIES, TIMEOUT, Http
 from .metered import Metered
 
 _TARGET_URL = re.compile(r"(?P<server>.+)/v1/targets/(?P<name>[^/]+)")
@@ -59,12 +59,12 @@ class Remote(Oracle):
                 read_each(values, self.outputs.load, "values")
         return values
 
-    def compare(self, kind: Comparison, hypothesis: Concept) -> Example | None:
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         reply = self._post(kind, {"hypothesis": hypothesis.to_json(self.outputs)})
         with self._checking():
             verdict = reply.get(VERDICT[kind])
             if type(verdict) is not bool:
-                raise InvalidInput(f"expected true or false, got {shown(verdict)}", VERDICT[kind])
+                raise InvalidInput(f"expected true or false, got {excerpt(verdict)}", VERDICT[kind])
             return None if verdict else self._example(reply.get("counterexample"))
 
     def draw(self, count: int, positive: bool) -> list[Example]:
@@ -85,7 +85,7 @@ class Remote(Oracle):
                 with self._checking():
                     entries, following = _list(page, "entries"), page.get("next")
                     if following is not None and (type(following) is not int or following <= after):
-                        raise InvalidInput(f"expected a later position, got {shown(following)}", "next")
+                        raise InvalidInput(f"expected a later position, got {excerpt(following)}", "next")
                 yield from ({**e, "instance": self.instance} if type(e) is dict else e for e in entries)
                 after = following
 
@@ -93,7 +93,7 @@ class Remote(Oracle):
         try:
             reply: dict[str, Json] = self.http.post(f"/{route}", body) or {}
         except OracleError as error:
-            no_route = error.status in _NO_ROUTE and error.problem.get("type") != Problem.NOT_FOUND.type
+            no_route = error.status in _NO_ROUTE and error.problem.get("type") != ErrorType.NOT_FOUND.type
             if no_route and route in ("sq", "examples"):
                 raise UnsupportedQuery(f"this oracle does not answer {route}: {error}") from None
             raise
@@ -103,7 +103,7 @@ class Remote(Oracle):
 
     def _example(self, data: Json) -> Example:
         if type(data) is not dict or not data.keys() >= {"point", "value"}:
-            raise InvalidInput(f'expected an example with "point" and "value", got {shown(data)}')
+            raise InvalidInput(f'expected an example with "point" and "value", got {excerpt(data)}')
         labelled(example := Example(data["point"], data["value"]), self.description)
         return example
 
@@ -122,7 +122,7 @@ class Remote(Oracle):
 
 def _list(reply: dict[str, Json], field: str) -> list[Json]:
     if type(items := reply.get(field)) is not list:
-        raise InvalidInput(f"expected a list, got {shown(items)}", field)
+        raise InvalidInput(f"expected a list, got {excerpt(items)}", field)
     return items
 
 

@@ -4,10 +4,10 @@ import io
 import re
 from collections.abc import Iterator
 
-from ..concepts import Circuit, CircuitBuilder
-from ..errors import InvalidInput, shown
-from ..limits import MAX_CONCEPT_SIZE, MAX_INTEGER, MAX_VARIABLES, MAX_WIDTH
-from ..target import Target
+from ..model.concepts import Circuit, CircuitBuilder
+from ..model.target import Target
+from ..protocol.errors import InvalidInput, excerpt
+from ..protocol.limits import MAX_CONCEPT_SIZE, MAX_INTEGER, MAX_VARIABLES, MAX_WIDTH
 from .bounds import boolean_outputs, fill_names, read_count
 from .report import Notes, counted, note_titles
 from .text import at_line, decode, lines
@@ -58,7 +58,7 @@ def _binary_lines(stream: io.BytesIO) -> Lines:
 def _counts(number: int, line: str) -> tuple[int, int, int]:
     words = line.split(maxsplit=10)[1:]
     if not 5 <= len(words) <= 9:
-        raise at_line(number, f"expected the five numbers M I L O A, got {shown(line)}")
+        raise at_line(number, f"expected the five numbers M I L O A, got {excerpt(line)}")
     if read_count(words[2], "latches", number, MAX_INTEGER, least=0):
         raise at_line(number, "the circuit has latches; only a combinational circuit is a function")
     if any(word != "0" for word in words[5:]):
@@ -76,7 +76,7 @@ def _literals(content: Lines, count: int, noun: str) -> list[int]:
         raise InvalidInput(f"the file ends where {noun} is expected")
     words = line.split(maxsplit=count)
     if len(words) != count or not all(w.isascii() and w.isdigit() and len(w) < 19 for w in words):
-        raise at_line(number, f"expected {noun}, as {counted(count, 'literal')}, got {shown(line)}")
+        raise at_line(number, f"expected {noun}, as {counted(count, 'literal')}, got {excerpt(line)}")
     if noun != "an output" and int(words[0]) % 2:
         raise at_line(number, f"expected an even literal for {noun}, got {words[0]}")
     return list(map(int, words))
@@ -113,7 +113,7 @@ def _symbols(content: Lines, counts: dict[str, int]) -> dict[str, dict[int, str]
             break
         symbol = _SYMBOL.fullmatch(line)
         if not symbol or int(symbol[2]) >= counts[symbol[1].lower()]:
-            raise InvalidInput(f"after the gates, expected an input's or output's name, got {shown(line)}")
+            raise InvalidInput(f"after the gates, expected an input's or output's name, got {excerpt(line)}")
         names[symbol[1].lower()][int(symbol[2])] = symbol[3]
     return names
 

@@ -2,10 +2,10 @@
 
 import re
 
-from ..concepts import Concept, PerBit
-from ..errors import InvalidInput, LimitExceeded, shown
-from ..limits import MAX_VARIABLES
-from ..target import Target
+from ..model.concepts import Concept, PerBit
+from ..model.target import Target
+from ..protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ..protocol.limits import MAX_VARIABLES
 from .bounds import boolean_outputs
 from .formulas import check_length, read_formula
 from .report import Notes, counted, listed, note_titles
@@ -59,7 +59,7 @@ def _rules(text: str, notes: Notes) -> dict[str, tuple[str, int, int]]:
     for number, line in content[start + (header is not None) :]:
         name, formula = _rule(number, line.strip())
         if name in rules:
-            raise at_line(number, f"{shown(name)} already has a rule, in line {rules[name][1]}")
+            raise at_line(number, f"{excerpt(name)} already has a rule, in line {rules[name][1]}")
         rules[name] = formula, number, line.rindex(formula)
     if not rules:
         raise InvalidInput("the network has no rules; expected lines such as: A, B & !C")
@@ -71,7 +71,7 @@ def _rules(text: str, notes: Notes) -> dict[str, tuple[str, int, int]]:
 def _rule(number: int, line: str) -> tuple[str, str]:
     name, *rest = map(str.strip, re.split("[,;]" if re.search("[,;]", line) else "\t", line, maxsplit=1))
     if not rest or not _NAME.fullmatch(name):
-        raise at_line(number, f"expected a node's name, a comma and its rule, got {shown(line)}")
+        raise at_line(number, f"expected a node's name, a comma and its rule, got {excerpt(line)}")
     formula, comma, probability = rest[0].rpartition(",")
     if not comma or not re.fullmatch(r"[\d.]+", probability.strip()):
         return name, rest[0]
@@ -85,6 +85,6 @@ def _check_spelling(inputs: list[str], rules: dict[str, tuple[str, int, int]]) -
     for name in inputs:
         if similar := folded.get(name.casefold()):
             raise InvalidInput(
-                f"{shown(name)} has no rule, but {shown(similar)} has one in line {rules[similar][1]};"
+                f"{excerpt(name)} has no rule, but {excerpt(similar)} has one in line {rules[similar][1]};"
                 f" spell them alike, or add the rule: {name}, {name}"
             )

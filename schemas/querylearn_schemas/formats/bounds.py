@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..concepts import Concept, Const
-from ..errors import LimitExceeded, shown, within
-from ..fields import read_names
-from ..lattices import BOOLEAN, Bits, Lattice
-from ..limits import MAX_CONCEPT_PARTS, MAX_CONCEPT_SIZE, MAX_WIDTH
+from ..model.concepts import Concept, Const
+from ..model.lattices import BOOLEAN, Bits, Lattice
+from ..protocol.errors import LimitExceeded, excerpt, within
+from ..protocol.fields import read_names
+from ..protocol.limits import MAX_CONCEPT_PARTS, MAX_CONCEPT_SIZE, MAX_WIDTH
 from .text import at_line
 
 
@@ -29,10 +29,10 @@ def read_count(word: str, noun: str, line: int, most: int, least: int = 1) -> in
     """A number that a file declares."""
     if word.isascii() and word.isdigit():
         if len(word) > 18 or int(word) > most:
-            raise LimitExceeded(f"line {line}: expected at most {most:,} {noun}, got {shown(word)}")
+            raise LimitExceeded(f"line {line}: expected at most {most:,} {noun}, got {excerpt(word)}")
         if int(word) >= least:
             return int(word)
-    raise at_line(line, f"expected the number of {noun}, {least} or more, got {shown(word)}")
+    raise at_line(line, f"expected the number of {noun}, {least} or more, got {excerpt(word)}")
 
 
 def fill_names(given: Mapping[int, str], count: int, prefix: str, first: int = 0) -> tuple[str, ...]:

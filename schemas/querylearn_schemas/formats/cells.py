@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from ..errors import InvalidInput, LimitExceeded
+from ..protocol.errors import InvalidInput, LimitExceeded
 from .text import at_line
 
 SEPARATORS = ",;\t|"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..concepts import Cnf, Term
-from ..errors import InvalidInput, shown
-from ..lattices import BOOLEAN
-from ..limits import MAX_CONCEPT_SIZE, MAX_VARIABLES
-from ..target import Target
+from ..model.concepts import Cnf, Term
+from ..model.lattices import BOOLEAN
+from ..model.target import Target
+from ..protocol.errors import InvalidInput, excerpt
+from ..protocol.limits import MAX_CONCEPT_SIZE, MAX_VARIABLES
 from .bounds import check_size, fill_names, read_count
 from .report import Notes, counted, note_titles
 from .text import at_line, lines
@@ -51,7 +51,7 @@ def _header(content: Iterator[tuple[int, str]], notes: Notes) -> tuple[int, int]
         if header := _HEADER.fullmatch(line):
             counts = header[2].split()
             if header[1].lower() != "cnf" or len(counts) != 2:
-                raise at_line(number, f"expected p cnf VARIABLES CLAUSES, got {shown(line)}")
+                raise at_line(number, f"expected p cnf VARIABLES CLAUSES, got {excerpt(line)}")
             note_titles(notes, titles)
             n = read_count(counts[0], "variables", number, MAX_VARIABLES)
             return n, read_count(counts[1], "clauses", number, MAX_CONCEPT_SIZE, least=0)
@@ -78,5 +78,5 @@ def _clauses(content: Iterator[tuple[int, str]], n: int) -> list[Term]:
             elif literal := literals.get(word):
                 ones, zeros = ones | literal[0], zeros | literal[1]
             else:
-                raise at_line(number, f"expected a literal from -{n} to {n}, or 0, got {shown(word)}")
+                raise at_line(number, f"expected a literal from -{n} to {n}, or 0, got {excerpt(word)}")
     return [*clauses, (ones, zeros, 0)] if ones | zeros else clauses

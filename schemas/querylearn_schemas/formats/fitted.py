@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..concepts import TreeBuilder
-from ..description import default_names, read_variables
-from ..errors import InvalidInput, within
-from ..lattices import BOOLEAN, LABELS, NUMBERS, Lattice, Product, Value
-from ..points import mask_of
-from ..target import Target
+from ..model.concepts import TreeBuilder
+from ..model.description import default_names, read_variables
+from ..model.lattices import BOOLEAN, LABELS, NUMBERS, Lattice, Product, Value
+from ..model.points import mask_of
+from ..model.target import Target
+from ..protocol.errors import InvalidInput, within
 from .bounds import boolean_outputs, check_size
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ..concepts import Circuit, parse_expression
-from ..errors import InvalidInput, LimitExceeded
+from ..model.concepts import Circuit, parse_expression
+from ..protocol.errors import InvalidInput, LimitExceeded
 
 MAX_FORMULA_TEXT = 2**21  # characters in a file of formulas
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from marshmallow import ValidationError, fields, validate
 
-from ..errors import shown
-from ..fields import StrictSchema
+from ..protocol.errors import excerpt
+from ..protocol.fields import StrictSchema
 
 FORMATS = ("json", "table", "rules", "pla", "bnet", "dimacs", "aiger")
 OUTPUT_TYPES = ("boolean", "labels", "numbers")
@@ -20,7 +20,7 @@ class Columns(fields.List[str]):
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
         columns = value if isinstance(value, list | tuple) else [value]
         if not all(type(column) in (str, int) for column in columns):
-            raise ValidationError(f"expected names or numbers of columns, got {shown(value)}")
+            raise ValidationError(f"expected names or numbers of columns, got {excerpt(value)}")
         return [str(column) for column in columns]
 
 

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from ..description import read_description
-from ..errors import InvalidInput
-from ..fields import load, parse_json
-from ..target import Target
+from ..model.description import read_description
+from ..model.target import Target
+from ..protocol.errors import InvalidInput
+from ..protocol.fields import load, parse_json
 from .aiger import read_aiger
 from .bnet import looks_like_network, read_bnet
 from .bounds import check_concept
 from .dimacs import read_dimacs
 from .options import ReadOptionsSchema
-from .pla import read_pla
+from .pla.reader import read_pla
 from .report import Notes, Report
 from .rules import read_rules
 from .tables import read_table

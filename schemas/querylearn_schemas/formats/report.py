@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..fields import Json
-from ..lattices import Bits, Lattice
-from ..target import Target
+from ..model.lattices import Bits, Lattice
+from ..model.target import Target
+from ..protocol.fields import Json
 
 LISTED = 12  # items of a list that the text shows
 

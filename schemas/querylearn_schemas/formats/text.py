@@ -5,8 +5,8 @@ import io
 import zlib
 from collections.abc import Iterator
 
-from ..errors import InvalidInput, LimitExceeded
-from ..limits import MAX_BODY_BYTES
+from ..protocol.errors import InvalidInput, LimitExceeded
+from ..protocol.limits import MAX_BODY_BYTES
 
 
 def unpack(data: bytes, most: int = MAX_BODY_BYTES) -> bytes:

@@ -5,10 +5,15 @@ from typing import Any
 from flask import Response, g
 from marshmallow import fields, validate
 
-from querylearn_schemas.commitments import RevealSchema
-from querylearn_schemas.fields import Json, StrictSchema
-from querylearn_schemas.limits import MAX_INTEGER
-from querylearn_schemas.protocol import AttemptListSchema, AttemptSchema, NewAttemptSchema, TranscriptSchema
+from querylearn_schemas.protocol.bodies import (
+    AttemptListSchema,
+    AttemptSchema,
+    NewAttemptSchema,
+    TranscriptSchema,
+)
+from querylearn_schemas.protocol.commitments import RevealSchema
+from querylearn_schemas.protocol.fields import Json, StrictSchema
+from querylearn_schemas.protocol.limits import MAX_INTEGER
 
 from ..contests import instances
 from ..oracles import attempts, metering

@@ -14,10 +14,10 @@ from sqlalchemy import Connection
 from webargs.flaskparser import FlaskParser
 from werkzeug.routing import BaseConverter
 
-from querylearn_schemas.errors import InvalidInput, LimitExceeded
-from querylearn_schemas.fields import Json, first_fault, parse_json
-from querylearn_schemas.problems import Problem
-from querylearn_schemas.protocol import NAME_PATTERN
+from querylearn_schemas.protocol.bodies import NAME_PATTERN
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
+from querylearn_schemas.protocol.fields import Json, first_fault, parse_json
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -96,7 +96,7 @@ def body() -> Json:
     try:
         return parse_json(data)
     except InvalidInput as error:
-        raise Refusal(Problem.MALFORMED, str(error)) from None
+        raise Refusal(ErrorType.MALFORMED, str(error)) from None
 
 
 def release(_: BaseException | None) -> None:
@@ -119,7 +119,7 @@ def json_body(schema: Any, **more: Any) -> dict[str, Any]:
 def idempotency_key() -> str | None:
     key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
     if key is not None and not (0 < len(key) <= _MAX_KEY and key.isprintable()):
-        raise Refusal(Problem.MALFORMED, f"an Idempotency-Key has 1 to {_MAX_KEY} printable characters")
+        raise Refusal(ErrorType.MALFORMED, f"an Idempotency-Key has 1 to {_MAX_KEY} printable characters")
     return key
 
 
@@ -129,7 +129,7 @@ def once(act: Callable[[Connection], Json], alone: bool = False) -> Json:
     if (key := idempotency_key()) is not None:
         if not g.token and len(key) < _MIN_TOKENLESS_KEY:  # here the key alone guards the stored reply
             detail = f"without a token, an Idempotency-Key needs {_MIN_TOKENLESS_KEY} random characters"
-            raise Refusal(Problem.MALFORMED, detail)
+            raise Refusal(ErrorType.MALFORMED, detail)
         digest = hashlib.sha256(orjson.dumps([request.method, request.full_path]) + request.get_data())
         ticket = replays.Ticket(orjson.dumps([g.token, key]), digest.digest())
-    return replays.once(database, ticket, database.alone if alone else database.write, act)
+    return replays.once(database, ticket, database.exclusive if alone else database.write, act)

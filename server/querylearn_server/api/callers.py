@@ -9,7 +9,7 @@ from typing import Any, cast
 from flask import Request, Response, g, request
 from sqlalchemy.exc import SQLAlchemyError
 
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.error_types import ErrorType
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -46,8 +46,10 @@ def _holder(held: Backend, token: str) -> Account:
     if account is None or account.disabled:
         held.limiter.guessed_wrong(str(request.remote_addr))
         if account is not None:
-            raise Refusal(Problem.FORBIDDEN, "the organiser has disabled this team")
-        raise Refusal(Problem.UNAUTHORIZED, "this token is unknown or revoked, or not sent as `Bearer TOKEN`")
+            raise Refusal(ErrorType.FORBIDDEN, "the organiser has disabled this team")
+        raise Refusal(
+            ErrorType.UNAUTHORIZED, "this token is unknown or revoked, or not sent as `Bearer TOKEN`"
+        )
     return account
 
 
@@ -83,7 +85,7 @@ def caller() -> Account:
     """The caller of a route that needs a token."""
     account: Account | None = g.caller
     if account is None:
-        raise Refusal(Problem.UNAUTHORIZED, "send a token in the header `Authorization: Bearer TOKEN`")
+        raise Refusal(ErrorType.UNAUTHORIZED, "send a token in the header `Authorization: Bearer TOKEN`")
     return account
 
 
@@ -93,7 +95,7 @@ def needs_token(view: View, role: str | None = None) -> View:
     @wraps(view)
     def checked(*args: Any, **kwargs: Any) -> Any:
         if caller().role != role and role is not None:
-            raise Refusal(Problem.FORBIDDEN, f"this needs an {role}'s token")
+            raise Refusal(ErrorType.FORBIDDEN, f"this needs an {role}'s token")
         return view(*args, **kwargs)
 
     checked._apidoc = Blueprint.doc(security=[{"token": []}])(view)._apidoc  # type: ignore[attr-defined]

@@ -5,10 +5,10 @@ from typing import Any
 from flask import Response, g
 from marshmallow import fields, validate
 
-from querylearn_schemas import contest as schemas
-from querylearn_schemas.fields import Json, StrictSchema
-from querylearn_schemas.protocol import AttemptSchema, url_name
-from querylearn_schemas.target import TargetSchema
+from querylearn_schemas.protocol import contest as schemas
+from querylearn_schemas.protocol.bodies import AttemptSchema, url_name
+from querylearn_schemas.protocol.documents import TargetSchema
+from querylearn_schemas.protocol.fields import Json, StrictSchema
 
 from ..contests import export, instances, organising
 from ..contests.rules import ContestChangeSchema, ContestRulesSchema, ProblemRulesSchema
@@ -55,7 +55,7 @@ def create_contest(options: dict[str, bool]) -> Json:
     create = organising.creator(body(), caller())
     if not options.get("check"):
         return once(create, alone=True)
-    with backend().database.alone() as db:
+    with backend().database.exclusive() as db:
         created = create(db)
         db.rollback()
     return {field: value for field, value in created.items() if field not in ("teams", "invitation")}, 200
@@ -74,7 +74,7 @@ def describe_contest(contest: str) -> Json:
 @blp.response(200, schemas.ContestSchema)
 def change_contest(given: dict[str, Any], contest: str) -> Json:
     """Move a contest's times, or replace its invitation code"""
-    with backend().database.alone() as db:
+    with backend().database.exclusive() as db:
         code = organising.change(db, contest, given)
     return organising.describe(*organising.load(backend(), contest), caller()) | code
 
@@ -84,7 +84,7 @@ def change_contest(given: dict[str, Any], contest: str) -> Json:
 @blp.response(204)
 def delete_contest(contest: str) -> None:
     """Delete a contest. Its teams' tokens stop working, and none of its targets is revealed any more"""
-    with backend().database.alone() as db:
+    with backend().database.exclusive() as db:
         contests.delete(db, organising.find(db, contest).id)
 
 

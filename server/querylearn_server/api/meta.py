@@ -5,7 +5,7 @@ from importlib.metadata import version
 from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from querylearn_schemas.fields import Exactly, Json, StrictSchema
+from querylearn_schemas.protocol.fields import Exactly, Json, StrictSchema
 
 from ..oracles import catalogue
 from ..storage.database import now

@@ -8,9 +8,9 @@ from flask import Flask
 from flask_swagger_ui import get_swaggerui_blueprint
 from marshmallow import Schema
 
-from querylearn_schemas.concepts import CONCEPT_SCHEMAS
-from querylearn_schemas.lattices import LATTICE_SCHEMAS
-from querylearn_schemas.protocol import NAME_PATTERN, ProblemSchema
+from querylearn_schemas.model.concepts import CONCEPT_SCHEMAS
+from querylearn_schemas.model.lattices import LATTICE_SCHEMAS
+from querylearn_schemas.protocol.bodies import NAME_PATTERN, ProblemSchema
 
 from .base import NameConverter
 from .meta import VERSION

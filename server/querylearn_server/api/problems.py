@@ -9,19 +9,25 @@ from flask import Response, request
 from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from querylearn_schemas.errors import BudgetExceeded, InvalidInput, LimitExceeded, Undecided, UnsupportedQuery
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import (
+    BudgetExceeded,
+    InvalidInput,
+    LimitExceeded,
+    Undecided,
+    UnsupportedQuery,
+)
 
 from ..errors import Refusal
 
 CONTENT_TYPE = "application/problem+json"
 
-_BY_CLASS: dict[type[Exception], Problem] = {
-    LimitExceeded: Problem.LIMIT_EXCEEDED,
-    InvalidInput: Problem.INVALID_INPUT,
-    BudgetExceeded: Problem.BUDGET_EXCEEDED,
-    UnsupportedQuery: Problem.UNSUPPORTED_QUERY,
-    Undecided: Problem.UNDECIDED,
+_BY_CLASS: dict[type[Exception], ErrorType] = {
+    LimitExceeded: ErrorType.LIMIT_EXCEEDED,
+    InvalidInput: ErrorType.INVALID_INPUT,
+    BudgetExceeded: ErrorType.BUDGET_EXCEEDED,
+    UnsupportedQuery: ErrorType.UNSUPPORTED_QUERY,
+    Undecided: ErrorType.UNDECIDED,
 }
 
 log = logging.getLogger("querylearn.errors")
@@ -33,7 +39,7 @@ def respond(error: Exception) -> Response:
     response = Response(document(refusal, pointer), refusal.problem.status, content_type=CONTENT_TYPE)
     if refusal.wait is not None:
         response.headers["Retry-After"] = str(math.ceil(refusal.wait))
-    if refusal.problem is Problem.UNAUTHORIZED:
+    if refusal.problem is ErrorType.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())
@@ -47,7 +53,7 @@ def document(refusal: Refusal, pointer: str | None = None) -> bytes:
 
 
 def too_large(most: int | None) -> Refusal:
-    return Refusal(Problem.LIMIT_EXCEEDED, f"a body has at most {most} bytes")
+    return Refusal(ErrorType.LIMIT_EXCEEDED, f"a body has at most {most} bytes")
 
 
 def _as_refusal(error: Exception) -> Refusal:
@@ -63,16 +69,16 @@ def _as_refusal(error: Exception) -> Refusal:
         cause = getattr(error, "orig", error)
         log.error("the database failed: %s", getattr(cause, "sqlite_errorname", type(cause).__name__))
         detail = "the database is full, busy or out of reach; retry with the same Idempotency-Key"
-        return Refusal(Problem.UNAVAILABLE, detail, 1)
+        return Refusal(ErrorType.UNAVAILABLE, detail, 1)
     log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-    return Refusal(Problem.INTERNAL, "the server's log has the place of the fault")
+    return Refusal(ErrorType.INTERNAL, "the server's log has the place of the fault")
 
 
 def _from_http(error: HTTPException) -> Refusal:
     if error.code == 404:
-        return Refusal(Problem.NOT_FOUND, "there is no such route; GET / says what to try")
+        return Refusal(ErrorType.NOT_FOUND, "there is no such route; GET / says what to try")
     if isinstance(error, MethodNotAllowed):
-        return Refusal(Problem.METHOD_NOT_ALLOWED, f"use {', '.join(sorted(error.valid_methods or ()))}")
+        return Refusal(ErrorType.METHOD_NOT_ALLOWED, f"use {', '.join(sorted(error.valid_methods or ()))}")
     if error.code == 413:
         return too_large(request.max_content_length)
-    return Refusal(Problem.MALFORMED, str(error.description))
+    return Refusal(ErrorType.MALFORMED, str(error.description))

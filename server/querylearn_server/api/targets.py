@@ -6,11 +6,11 @@ from typing import Any
 from flask import g, request
 from marshmallow import fields
 
-from querylearn_schemas.errors import InvalidInput
-from querylearn_schemas.fields import Exactly, Json
 from querylearn_schemas.formats.options import ReadOptionsSchema
 from querylearn_schemas.formats.reading import read_target
-from querylearn_schemas.protocol import OracleSchema, TargetListSchema, url_name
+from querylearn_schemas.protocol.bodies import OracleSchema, TargetListSchema, url_name
+from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.protocol.fields import Exactly, Json
 
 from ..contests.organising import is_organiser
 from ..oracles import catalogue

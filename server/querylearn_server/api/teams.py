@@ -2,8 +2,8 @@
 
 from flask import g, request
 
-from querylearn_schemas.contest import NewTeamSchema, TeamChangeSchema, TeamListSchema, TeamSchema
-from querylearn_schemas.fields import Json
+from querylearn_schemas.protocol.contest import NewTeamSchema, TeamChangeSchema, TeamListSchema, TeamSchema
+from querylearn_schemas.protocol.fields import Json
 
 from ..contests import organising, teams
 from ..storage import accounts

@@ -1,8 +1,8 @@
 """/v1/tokens: organisers' and participants' tokens."""
 
-from querylearn_schemas.fields import Json
-from querylearn_schemas.problems import Problem
-from querylearn_schemas.protocol import NewTokenSchema, TokenListSchema, TokenSchema
+from querylearn_schemas.protocol.bodies import NewTokenSchema, TokenListSchema, TokenSchema
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.fields import Json
 
 from ..errors import Refusal
 from ..storage import accounts
@@ -38,4 +38,4 @@ def revoke_token(token_id: str) -> None:
     """Revoke a token"""
     with backend().database.write() as db:
         if not accounts.revoke(db, token_id):
-            raise Refusal(Problem.NOT_FOUND, "no token has this id")
+            raise Refusal(ErrorType.NOT_FOUND, "no token has this id")

@@ -23,7 +23,7 @@ def demo() -> None:
     with tempfile.TemporaryDirectory() as folder:
         backend = Backend(Settings(default_database(Path(folder)), token := new_token()))
         backend.prepare()
-        with backend.database.alone() as db:
+        with backend.database.exclusive() as db:
             catalogue.add(db, catalogue.read_upload(TRIAGE))
         listener, url = serving.listen("127.0.0.1", 0)
         threading.Thread(target=serving.one_process(create_app(backend), listener).run, daemon=True).start()

@@ -5,8 +5,8 @@ import io
 import math
 from collections.abc import Iterable
 
-from querylearn_schemas.contest import OutcomeSchema
-from querylearn_schemas.fields import Json
+from querylearn_schemas.protocol.contest import OutcomeSchema
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..oracles.attempts import status, usage

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import orjson
 from sqlalchemy import Connection
 
-from querylearn_schemas.commitments import commitment
-from querylearn_schemas.errors import shown
-from querylearn_schemas.fields import Json
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.commitments import commitment
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import excerpt
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -26,18 +26,18 @@ def starter(
     """Draw an instance. What is returned gives an attempt's id, and whether it is new or was open already."""
     contest, rules = organising.load(backend, contest_name)
     if team.contest_id != contest.id and not (practice and organising.is_organiser(team)):
-        raise Refusal(Problem.FORBIDDEN, "this needs the token of a team in this contest")
+        raise Refusal(ErrorType.FORBIDDEN, "this needs the token of a team in this contest")
     if not organising.sees_problems(contest, team):
-        raise Refusal(Problem.CLOSED, "the contest has not started")
+        raise Refusal(ErrorType.CLOSED, "the contest has not started")
     if (problem := rules.problems.get(problem_name)) is None:
-        raise Refusal(Problem.NOT_FOUND, f"the contest has no problem named {shown(problem_name)}")
+        raise Refusal(ErrorType.NOT_FOUND, f"the contest has no problem named {excerpt(problem_name)}")
     target, salt = problem.instance(practice).to_json(), secrets.token_hex(32)
     document, sealed = orjson.dumps(target), {"salt": salt, "commitment": commitment(salt, target)}
 
     def start(db: Connection) -> tuple[str, bool]:
         current = organising.find(db, contest_name, lock=True)
         if current.id != contest.id or (schedule.phase(current) == "ended" and not practice):
-            raise Refusal(Problem.CLOSED, "the contest has ended; practice instances are still open")
+            raise Refusal(ErrorType.CLOSED, "the contest has ended; practice instances are still open")
         expires = current.now + problem.time_limit if problem.time_limit else None
         row = {"started": current.now, "expires": expires, "deadline": expires}
         if not practice:
@@ -46,7 +46,7 @@ def starter(
                 return last.id, False
             if last and last.number >= problem.instances:
                 raise Refusal(
-                    Problem.CONFLICT, f"all {problem.instances} attempts at {problem.name} are used"
+                    ErrorType.CONFLICT, f"all {problem.instances} attempts at {problem.name} are used"
                 )
             row |= {
                 "number": last.number + 1 if last else 1,
@@ -90,7 +90,7 @@ def reveal(backend: Backend, caller: Account | None, attempt_id: str) -> dict[st
         if not owned:
             raise absent()
         raise Refusal(
-            Problem.FORBIDDEN, "only practice instances, and those of an ended contest, are revealed"
+            ErrorType.FORBIDDEN, "only practice instances, and those of an ended contest, are revealed"
         )
     with backend.database.read() as db:
         document = targets.document(db, attempt.target_id)

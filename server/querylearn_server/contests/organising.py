@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from querylearn_schemas.errors import shown
-from querylearn_schemas.fields import Json
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import excerpt
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -23,7 +23,7 @@ from .rules import Rules, check_generators, read_rules
 
 def find(db: Connection, name: str, lock: bool = False) -> Record:
     if (contest := contests.by_name(db, name, lock)) is None:
-        raise Refusal(Problem.NOT_FOUND, f"no contest is named {shown(name)}")
+        raise Refusal(ErrorType.NOT_FOUND, f"no contest is named {excerpt(name)}")
     return contest
 
 
@@ -78,10 +78,10 @@ def creator(data: Json, organiser: Account) -> Callable[[Connection], Json]:
 
     def create(db: Connection) -> Json:
         if contests.by_name(db, name):
-            raise Refusal(Problem.CONFLICT, f"a contest is named {shown(name)} already")
+            raise Refusal(ErrorType.CONFLICT, f"a contest is named {excerpt(name)} already")
         for served in filter(None, (targets.name_with(db, fingerprint) for fingerprint in fingerprints)):
             detail = f"a problem's target is also served as the target {served}; delete that first"
-            raise Refusal(Problem.CONFLICT, detail)
+            raise Refusal(ErrorType.CONFLICT, detail)
         stored, code = _invitation(settings["invitation"])
         times = schedule.resolve(settings, now(db))
         contests.add(db, fingerprints, name=name, rules=document, **times, **stored)
@@ -97,7 +97,7 @@ def change(db: Connection, name: str, given: dict[str, Any]) -> dict[str, str]:
     contest = find(db, name, lock=True)
     if schedule.phase(contest) == "ended":
         raise Refusal(
-            Problem.CLOSED, "the contest has ended and its targets are revealed, so it cannot change"
+            ErrorType.CLOSED, "the contest has ended and its targets are revealed, so it cannot change"
         )
     stored, code = _invitation(given["invitation"]) if "invitation" in given else ({}, {})
     contests.change(db, contest.id, **schedule.resolve(given, contest.now, contest), **stored)

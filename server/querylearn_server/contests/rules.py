@@ -9,11 +9,21 @@ from typing import Any, NamedTuple
 
 from marshmallow import ValidationError, fields, validate
 
-from querylearn_schemas.description import QUERIES, default_names
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, shown, within
-from querylearn_schemas.fields import Exactly, Json, StrictSchema, bulk, flag, integer, load, read_each
-from querylearn_schemas.protocol import folded, title, url_name
-from querylearn_schemas.target import BudgetSchema, Target
+from querylearn_schemas.model.description import default_names
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.bodies import folded, title, url_name
+from querylearn_schemas.protocol.documents import QUERIES, BudgetSchema
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt, within
+from querylearn_schemas.protocol.fields import (
+    Exactly,
+    Json,
+    StrictSchema,
+    bulk,
+    flag,
+    integer,
+    load,
+    read_each,
+)
 
 from ..generators import Generator
 from .schedule import Duration, Time
@@ -27,7 +37,7 @@ WEIGHTS = {"mq": 1, "eq": 10, "sq": 10, "examples": 1, "requests": 0}
 def _number(least: float, most: float, **options: Any) -> fields.Raw:
     def check(value: object) -> None:
         if type(value) not in (int, float) or not least <= value <= most:  # type: ignore[operator]
-            raise ValidationError(f"expected a number from {least:g} to {most:g}, got {shown(value)}")
+            raise ValidationError(f"expected a number from {least:g} to {most:g}, got {excerpt(value)}")
 
     return fields.Raw(
         validate=check, metadata={"type": "number", "minimum": least, "maximum": most}, **options
@@ -101,15 +111,15 @@ class ContestRulesSchema(StrictSchema):
     problems = bulk({"$ref": "#/components/schemas/ProblemRules"}, required=True)
 
 
-Source = Callable[[], Target]
+TargetMaker = Callable[[], Target]
 
 
 @dataclass(frozen=True)
 class Problem:
     name: str
     description: str
-    scored: Source
-    practice: Source | None
+    scored: TargetMaker
+    practice: TargetMaker | None
     curated: Target | None
     instances: int
     queries: tuple[str, ...]
@@ -177,7 +187,7 @@ def _check_distinct(names: list[str], field: str) -> None:
     first: dict[str, int] = {}
     for i, name in enumerate(names):
         if first.setdefault(folded(name), i) != i:
-            raise InvalidInput(f"the name {shown(name)} is used twice", field, i)
+            raise InvalidInput(f"the name {excerpt(name)} is used twice", field, i)
 
 
 def _read_problem(data: Json, defaults: dict[str, Any]) -> Problem:
@@ -205,13 +215,13 @@ def _read_problem(data: Json, defaults: dict[str, Any]) -> Problem:
     )
 
 
-def _generated(read: dict[str, Any]) -> tuple[None, Source, int]:
+def _generated(read: dict[str, Any]) -> tuple[None, TargetMaker, int]:
     if "shuffle" in read:
         raise InvalidInput("only a target file is shuffled; a generator's targets differ anyway", "shuffle")
     return None, _drawing(read["generator"], "generator"), read.get("instances", 3)
 
 
-def _curated(own: dict[str, Any]) -> tuple[Target, Source, int]:
+def _curated(own: dict[str, Any]) -> tuple[Target, TargetMaker, int]:
     with within("target"):
         target = Target.from_json(own["target"])
     shuffle, instances = own.get("shuffle", target.concept_class is None), own.get("instances", 1)
@@ -222,7 +232,7 @@ def _curated(own: dict[str, Any]) -> tuple[Target, Source, int]:
     return target, lambda: _shuffled(target) if shuffle else target, instances
 
 
-def _practice(given: Json, generated: Source | None) -> Source | None:
+def _practice(given: Json, generated: TargetMaker | None) -> TargetMaker | None:
     """A curated target is never its own practice instance, since those are revealed."""
     if given is True and generated is None:
         raise InvalidInput("practice would reveal this target; give a generator to practise on", "practice")
@@ -231,7 +241,7 @@ def _practice(given: Json, generated: Source | None) -> Source | None:
     return None if given is False else _drawing(given, "practice")
 
 
-def _drawing(settings: Json, field: str) -> Source:
+def _drawing(settings: Json, field: str) -> TargetMaker:
     with within(field):
         generator = Generator.from_json(settings)
     return lambda: generator(secrets.token_bytes(32))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from marshmallow import ValidationError, fields
 
-from querylearn_schemas.errors import InvalidInput, shown
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ..storage.database import Record
 
@@ -26,7 +26,7 @@ class Duration(fields.Field[float]):
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> float:
         if not (seconds := _seconds(value)):
             raise ValidationError(
-                f'expected a length of time such as "90s", "15m" or "2h", got {shown(value)}'
+                f'expected a length of time such as "90s", "15m" or "2h", got {excerpt(value)}'
             )
         return seconds
 
@@ -55,7 +55,7 @@ class Time(fields.Field[When]):
             time = datetime.fromisoformat(value)
         except (TypeError, ValueError):
             expected = 'a time such as 2030-05-01T09:00:00+02:00, "now" or "+2h"'
-            raise ValidationError(f"expected {expected}, got {shown(value)}") from None
+            raise ValidationError(f"expected {expected}, got {excerpt(value)}") from None
         if time.tzinfo is None:
             raise ValidationError("this time has no zone; end it with Z or an offset such as +02:00")
         return When("1970", time.timestamp())

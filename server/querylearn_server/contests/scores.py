@@ -11,7 +11,7 @@ teams that solved the most of them. Baselines are scored too, but have no rank a
 import numpy as np
 from numpy.typing import NDArray
 
-from querylearn_schemas.fields import Json
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..storage import accounts

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 from sqlalchemy import Connection
 
-from querylearn_schemas.fields import Json
-from querylearn_schemas.problems import Problem
-from querylearn_schemas.protocol import COUNTERS
+from querylearn_schemas.protocol.bodies import COUNTERS
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -24,7 +24,7 @@ def starter(
 ) -> Callable[[Connection], str]:
     """Check a request for an attempt. What is returned makes the attempt, in a transaction."""
     if seed is not None and owner.role != "organiser":
-        raise Refusal(Problem.FORBIDDEN, "only an organiser may choose an attempt's seed")
+        raise Refusal(ErrorType.FORBIDDEN, "only an organiser may choose an attempt's seed")
     with backend.database.read() as db:
         found = targets.by_name(db, target)
     if found and not (found.public or catalogue.sees_private(owner)):
@@ -47,7 +47,7 @@ def starter(
 
 
 def absent() -> Refusal:
-    return Refusal(Problem.NOT_FOUND, "this token has no such attempt")
+    return Refusal(ErrorType.NOT_FOUND, "this token has no such attempt")
 
 
 def find(backend: Backend, caller: Account, attempt_id: str) -> Record:

@@ -9,12 +9,13 @@ import orjson
 from marshmallow import fields
 from sqlalchemy import Connection
 
-from querylearn_schemas.errors import shown, within
-from querylearn_schemas.fields import Json, StrictSchema, integer, load
-from querylearn_schemas.limits import MAX_INTEGER
-from querylearn_schemas.problems import Problem
-from querylearn_schemas.protocol import url_name
-from querylearn_schemas.target import Target, TargetSchema
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.bodies import url_name
+from querylearn_schemas.protocol.documents import TargetSchema
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import excerpt, within
+from querylearn_schemas.protocol.fields import Json, StrictSchema, integer, load
+from querylearn_schemas.protocol.limits import MAX_INTEGER
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -78,9 +79,11 @@ def named(target: Target, name: str, public: bool) -> Upload:
 def add(db: Connection, upload: Upload) -> str:
     target = upload.target
     if targets.by_name(db, str(target.name)):
-        raise Refusal(Problem.CONFLICT, f"a target is named {shown(target.name)} already; delete it first")
+        raise Refusal(
+            ErrorType.CONFLICT, f"a target is named {excerpt(target.name)} already; delete it first"
+        )
     if contest := contests.hiding(db, upload.fingerprint):
-        raise Refusal(Problem.CONFLICT, f"this is a secret target of the contest {contest} until that ends")
+        raise Refusal(ErrorType.CONFLICT, f"this is a secret target of the contest {contest} until that ends")
     summary = {"variables": target.n, "outputs": target.outputs.to_json()}
     summary |= {"description": target.description} if target.description else {}
     listing = {"name": target.name, "summary": summary, "fingerprint": upload.fingerprint}
@@ -103,17 +106,17 @@ def find(backend: Backend, name: str, private_too: bool = False) -> tuple[Teache
     with Direct(backend.database) as db:
         row = db.run(targets.BY_NAME, name=name)
     if row is None or not (row.public or private_too):
-        detail = f"no public target is named {shown(name)}; a private one is reached by POST /v1/attempts"
-        raise Refusal(Problem.NOT_FOUND, detail)
+        detail = f"no public target is named {excerpt(name)}; a private one is reached by POST /v1/attempts"
+        raise Refusal(ErrorType.NOT_FOUND, detail)
     return backend.teacher(row.id, row.seed), row.id
 
 
 def delete(backend: Backend, name: str) -> None:
-    with backend.database.alone() as db:
+    with backend.database.exclusive() as db:
         if (row := targets.by_name(db, name)) is None:
             raise absent(name)
         targets.delete(db, row.id)
 
 
 def absent(name: str) -> Refusal:
-    return Refusal(Problem.NOT_FOUND, f"no target is named {shown(name)}")
+    return Refusal(ErrorType.NOT_FOUND, f"no target is named {excerpt(name)}")

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 import orjson
 from sqlalchemy.exc import IntegrityError
 
-from querylearn_schemas.errors import BudgetExceeded, QueryLearnError
-from querylearn_schemas.fields import Json
-from querylearn_schemas.problems import Problem
-from querylearn_schemas.protocol import COUNTERS
+from querylearn_schemas.protocol.bodies import COUNTERS
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import BudgetExceeded, QueryLearnError
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -88,7 +88,7 @@ def _answer(backend: Backend, attempt: Record, query: Query, key: str | None) ->
 
 def _check(state: Record, cost: Mapping[str, int], charged: bool) -> None:
     if (standing := status(state)) != "open":
-        raise Refusal(Problem.CLOSED, _CLOSED[standing])
+        raise Refusal(ErrorType.CLOSED, _CLOSED[standing])
     for kind, amount in cost.items():
         if (most := getattr(state, f"most_{kind}")) is not None:
             left = most - getattr(state, kind) + (amount if charged else 0)

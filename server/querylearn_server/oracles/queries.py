@@ -8,15 +8,15 @@ import numpy as np
 import orjson
 from marshmallow import Schema
 
-from querylearn_schemas import protocol
-from querylearn_schemas.concepts import evaluate
-from querylearn_schemas.description import Description
-from querylearn_schemas.errors import LimitExceeded
-from querylearn_schemas.fields import Json, load
-from querylearn_schemas.lattices import Bits, Lattice, Product
-from querylearn_schemas.limits import MAX_BODY_BYTES, MAX_CONCEPT_SIZE, MAX_POINTS, PUBLISHED
-from querylearn_schemas.oracle import VERDICT, Comparison
-from querylearn_schemas.points import FEW, check_points, read_batch, to_strings
+from querylearn_schemas.model.concepts import evaluate
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.lattices import Bits, Lattice, Product
+from querylearn_schemas.model.oracle import VERDICT, HypothesisQuery
+from querylearn_schemas.model.points import FEW, check_points, read_batch, to_strings
+from querylearn_schemas.protocol import bodies as protocol
+from querylearn_schemas.protocol.errors import LimitExceeded
+from querylearn_schemas.protocol.fields import Json, load
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_CONCEPT_SIZE, MAX_POINTS, PUBLISHED
 
 from ..teacher import Teacher
 
@@ -96,7 +96,7 @@ class Membership(Query):
 
 
 class Equivalence(Query):
-    kind: ClassVar[Comparison] = "eq"
+    kind: ClassVar[HypothesisQuery] = "eq"
     summary = "Whether a hypothesis equals the target; if not, a point where they differ"
     takes: ClassVar[Schema] = protocol.HypothesisSchema()
     gives: ClassVar[type[Schema]] = protocol.EqAnswerSchema

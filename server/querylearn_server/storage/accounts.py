@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from querylearn_schemas.protocol import folded
+from querylearn_schemas.protocol.bodies import folded
 
 from ..settings import new_token
 from .database import NOW, Database

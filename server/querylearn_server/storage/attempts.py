@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
-from querylearn_schemas.protocol import COUNTERS
+from querylearn_schemas.protocol.bodies import COUNTERS
 
 from .database import NOW, Record
 from .direct import Statement

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, exists, insert, inspect, select
 
-from querylearn_schemas.errors import InvalidInput
+from querylearn_schemas.protocol.errors import InvalidInput
 
 from .accounts import ADMIN
 from .database import Database
@@ -40,7 +40,7 @@ def restore(path: Path, database: Database) -> None:
                 raise InvalidInput(f"{path} is not a backup of a querylearn server")
         backup.migrate()
         database.migrate()
-        with backup.snapshot() as db, database.alone() as destination:
+        with backup.snapshot() as db, database.exclusive() as destination:
             used = exists(targets.c.id), exists(contests.c.id), exists().where(accounts.c.id != ADMIN.id)
             if any(destination.execute(select(*used)).one()):
                 raise InvalidInput("the database holds data already; restore into a new one")

@@ -25,7 +25,7 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from querylearn_schemas.errors import InvalidInput
+from querylearn_schemas.protocol.errors import InvalidInput
 
 from ..settings import THREADS, sqlite_address
 
@@ -112,7 +112,7 @@ class Database:
             db.commit()
 
     @contextmanager
-    def alone(self) -> Iterator[Connection]:
+    def exclusive(self) -> Iterator[Connection]:
         """A write that waits for every other of its kind: for an organiser's rare changes."""
         with self.write() as db:
             if not self.is_sqlite:
@@ -142,7 +142,7 @@ class Database:
         settings.set_main_option("script_location", "querylearn_server.storage:migrations")
         if self.is_sqlite:
             Path(str(self.url.database)).touch(0o600)  # its journal files take the same mode
-        with self.alone() as settings.attributes["connection"]:
+        with self.exclusive() as settings.attributes["connection"]:
             command.upgrade(settings, "head")
 
     def close(self) -> None:

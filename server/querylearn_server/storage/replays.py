@@ -12,8 +12,8 @@ import orjson
 from sqlalchemy import Connection, insert, select
 from sqlalchemy.exc import IntegrityError
 
-from querylearn_schemas.fields import Json
-from querylearn_schemas.problems import Problem
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.fields import Json
 
 from ..errors import Refusal
 from .database import Database
@@ -35,7 +35,7 @@ class Ticket(NamedTuple):
 
 
 def key_reused() -> Refusal:
-    return Refusal(Problem.KEY_REUSED, "this Idempotency-Key came with another request; use a new key")
+    return Refusal(ErrorType.KEY_REUSED, "this Idempotency-Key came with another request; use a new key")
 
 
 def once(

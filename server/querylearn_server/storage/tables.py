@@ -18,7 +18,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from querylearn_schemas.protocol import COUNTERS
+from querylearn_schemas.protocol.bodies import COUNTERS
 
 metadata = MetaData(
     naming_convention={

@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import islice
 from random import Random
 
-from querylearn_schemas.concepts import Const, PerBit
-from querylearn_schemas.lattices import BOOLEAN
-from querylearn_schemas.target import Target
+from querylearn_schemas.model.concepts import Const, PerBit
+from querylearn_schemas.model.lattices import BOOLEAN
+from querylearn_schemas.model.target import Target
 
 from . import pool, sat
 from .question import Cube, Inconclusive, Question
@@ -22,7 +22,7 @@ _RARE = 256
 _CUBES = 256
 
 
-class Source:
+class ExampleStream:
     def __init__(self, target: Target, positive: bool, seed: bytes, seconds: float) -> None:
         if not positive:  # the points where `care` is not bottom
             lattice = target.outputs if isinstance(target.care, PerBit) else BOOLEAN

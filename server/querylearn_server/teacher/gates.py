@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
-from querylearn_schemas.points import bits_of, mask_of
-from querylearn_schemas.wires import FALSE, Wire, Wires
+from querylearn_schemas.model.points import bits_of, mask_of
+from querylearn_schemas.model.wires import FALSE, Wire, Wires
 
 _INPUT, _AND, _XOR, _MUX = range(4)
 

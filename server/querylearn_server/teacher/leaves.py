@@ -6,9 +6,9 @@ settles most of them. The solver is left with the rest, each under the assumptio
 
 from random import Random
 
-from querylearn_schemas.concepts import Tree
-from querylearn_schemas.points import bits_of, from_matrix, to_matrix
-from querylearn_schemas.wires import Slices, Wire
+from querylearn_schemas.model.concepts import Tree
+from querylearn_schemas.model.points import bits_of, from_matrix, to_matrix
+from querylearn_schemas.model.wires import Slices, Wire
 
 from .question import Cube, Inconclusive, Question, arrival
 

@@ -16,7 +16,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
-from querylearn_schemas.errors import Undecided
+from querylearn_schemas.protocol.errors import Undecided
 
 T = TypeVar("T")
 

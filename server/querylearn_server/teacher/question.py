@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-from querylearn_schemas.concepts import Concept, PerBit
-from querylearn_schemas.lattices import Code
-from querylearn_schemas.points import bits_of
-from querylearn_schemas.target import Target
-from querylearn_schemas.wires import Wire, Wires
+from querylearn_schemas.model.concepts import Concept, PerBit
+from querylearn_schemas.model.lattices import Code
+from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.model.wires import Wire, Wires
 
 Cube = tuple[int, int]  # the mask of the fixed variables, and their values
 

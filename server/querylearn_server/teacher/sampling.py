@@ -6,8 +6,8 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from querylearn_schemas.points import mask_of, to_matrix
-from querylearn_schemas.wires import Slices, truth_columns
+from querylearn_schemas.model.points import mask_of, to_matrix
+from querylearn_schemas.model.wires import Slices, truth_columns
 
 from .question import Cube, Inconclusive, Question
 

@@ -6,8 +6,8 @@ from random import Random
 
 from pysat.solvers import Cadical195
 
-from querylearn_schemas.points import bits_of, mask_of
-from querylearn_schemas.wires import FALSE
+from querylearn_schemas.model.points import bits_of, mask_of
+from querylearn_schemas.model.wires import FALSE
 
 from .gates import Gates
 from .leaves import sort_leaves

@@ -10,15 +10,16 @@ from dataclasses import replace
 from functools import cached_property
 from random import Random
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.description import Description
-from querylearn_schemas.errors import InvalidInput, shown
-from querylearn_schemas.fields import Json
-from querylearn_schemas.oracle import Comparison, Example, Oracle, check_batch
-from querylearn_schemas.points import to_string
-from querylearn_schemas.target import POLICIES, Target
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle, check_batch
+from querylearn_schemas.model.points import to_string
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.documents import POLICIES
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
+from querylearn_schemas.protocol.fields import Json
 
-from .examples import Source
+from .examples import ExampleStream
 from .question import Question
 from .search import find_counterexample
 
@@ -41,11 +42,11 @@ class Teacher(Oracle):
         self.target = replace(target, concept_class=None)  # what a solver process is sent
         self.policy = policy or target.policy
         if self.policy not in POLICIES:
-            raise InvalidInput(f"expected one of {', '.join(POLICIES)}, got {shown(policy)}", "policy")
+            raise InvalidInput(f"expected one of {', '.join(POLICIES)}, got {excerpt(policy)}", "policy")
         self.solver_seconds = solver_seconds
         seed = secrets.token_bytes(32) if seed is None else seed
         self._seed = seed if isinstance(seed, bytes) else str(seed).encode()
-        self._sources: dict[bool, Source] = {}
+        self._sources: dict[bool, ExampleStream] = {}
         self._drawn = 0
 
     @cached_property
@@ -57,7 +58,7 @@ class Teacher(Oracle):
         check_batch(len(points), "points")
         return self.target.values(points)
 
-    def compare(self, kind: Comparison, hypothesis: Concept) -> Example | None:
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         seed = self._secret(kind, hypothesis)
         question = Question(self.target, kind, hypothesis, seed, least=self.policy == "least")
         point = find_counterexample(question, self.solver_seconds)
@@ -77,7 +78,7 @@ class Teacher(Oracle):
         """The batch of examples that the seed gives at a position. Different positions are independent."""
         check_batch(count, "count")
         if positive not in self._sources:
-            self._sources[positive] = Source(
+            self._sources[positive] = ExampleStream(
                 self.target, positive, self._secret(positive), self.solver_seconds
             )
         rng = Random(self._secret(position, count, positive))

@@ -3,8 +3,8 @@
 import math
 from random import Random
 
-from querylearn_schemas.concepts import Concept, Const, Tree
-from querylearn_schemas.target import differ
+from querylearn_schemas.model.concepts import Concept, Const, Tree
+from querylearn_schemas.model.target import differ
 
 from .question import Cube, Inconclusive, Question, arrival
 

@@ -3,9 +3,9 @@
 from os import PathLike
 from pathlib import Path
 
-from querylearn_schemas.errors import InvalidInput, shown
 from querylearn_schemas.formats.text import decode, unpack
-from querylearn_schemas.limits import MAX_BODY_BYTES
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from ..classes import FiniteClass
 from .burmeister import read_context
@@ -39,7 +39,7 @@ def read_class(
         with open(source, "rb") as file:
             source = file.read(MAX_BODY_BYTES + 1)
     if format not in SUFFIXES.values():
-        found = f"got {shown(format)}" if format else "which the file's name does not tell"
+        found = f"got {excerpt(format)}" if format else "which the file's name does not tell"
         raise InvalidInput(f"give the format as csv, cxt, dat or edges, {found}")
     if not closed and format != "edges":
         raise InvalidInput(f"only an edge list has open neighbourhoods, and this file is read as {format}")

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from querylearn_schemas.errors import InvalidInput, shown
 from querylearn_schemas.formats.text import at_line, lines
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ..classes import FiniteClass
 
@@ -21,7 +21,7 @@ def read_context(text: str) -> FiniteClass:
     names, rows = [name for _, name in rest[: height + width]], rest[height + width :]
     for line, row in rows:
         if len(row) != width or row.strip("Xx."):
-            raise at_line(line, f"expected {width} characters, each X or a dot, got {shown(row)}")
+            raise at_line(line, f"expected {width} characters, each X or a dot, got {excerpt(row)}")
     cells = np.frombuffer("".join(row for _, row in rows).encode("ascii"), np.uint8)
     return FiniteClass.from_matrix(cells.reshape(height, width) != ord("."), names[height:], names[:height])
 

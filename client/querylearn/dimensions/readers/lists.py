@@ -4,8 +4,8 @@ import csv
 import re
 from itertools import pairwise
 
-from querylearn_schemas.errors import InvalidInput, shown
 from querylearn_schemas.formats.text import at_line, lines
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ..classes import FiniteClass
 
@@ -24,7 +24,7 @@ _SAMPLE = 200  # lines that the separator is judged by
 def read_transactions(text: str, blank_lines: str | None) -> FiniteClass:
     """Each line lists the elements of one concept, and `{}` is the empty one. Its line names it."""
     if blank_lines not in (None, "skip", "empty"):
-        raise InvalidInput(f"expected skip or empty, got {shown(blank_lines)}", "blank_lines")
+        raise InvalidInput(f"expected skip or empty, got {excerpt(blank_lines)}", "blank_lines")
     written = list(lines(text + "\0"))  # with the mark, the last line is the one after the final line end
     gaps = [before + 1 for (before, _), (after, _) in pairwise([(0, ""), *written]) if after > before + 1]
     rows = _without_heading(_rows(text))
@@ -45,7 +45,7 @@ def read_edges(text: str, closed: bool) -> FiniteClass:
     rows = _under_header(rows) or _without_weights(_without_heading(rows))
     for line, fields in rows:
         if len(fields) < 2 or "" in fields:
-            raise at_line(line, f"expected two vertices, got {shown(fields)}; put # before a comment")
+            raise at_line(line, f"expected two vertices, got {excerpt(fields)}; put # before a comment")
     return FiniteClass.from_edges((fields for _, fields in rows), closed=closed)
 
 
@@ -110,7 +110,7 @@ def _fields(number: int, line: str, separator: str) -> list[str]:
     while fields and not fields[-1]:
         fields.pop()
     if mixed := next(filter(_SPACED_NUMBERS.fullmatch, fields), None):
-        raise at_line(number, f"{shown(mixed)} lacks the separator {separator!r} of the other lines")
+        raise at_line(number, f"{excerpt(mixed)} lacks the separator {separator!r} of the other lines")
     return fields
 
 

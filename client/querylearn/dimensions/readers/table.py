@@ -5,9 +5,9 @@ from itertools import chain
 
 import numpy as np
 
-from querylearn_schemas.errors import shown
 from querylearn_schemas.formats.cells import Row, read_sheet
 from querylearn_schemas.formats.text import at_line
+from querylearn_schemas.protocol.errors import excerpt
 
 from ..classes import FiniteClass
 from ..incidence import Array
@@ -64,7 +64,7 @@ def _matrix(body: list[Row], named: bool) -> Array:
     width = len(body[0].cells) - named
     if texts - bits.keys():
         place = next(place for place, cell in enumerate(cells) if cell not in bits)
-        found = shown(cells[place]) if cells[place] else "nothing"
+        found = excerpt(cells[place]) if cells[place] else "nothing"
         if cells[place] and not bits.keys() & cells[place % width :: width]:
             found += "; only the first column may hold names"
         raise at_line(

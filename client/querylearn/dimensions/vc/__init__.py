@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import starmap
 from typing import Any
 
-from querylearn_schemas.errors import InvalidInput
+from querylearn_schemas.protocol.errors import InvalidInput
 
 from ..classes import Element, FiniteClass
 from ..incidence import Incidence

@@ -7,9 +7,9 @@ polynomially many queries, `auto` does too.
 
 from random import Random
 
-from querylearn_schemas.concepts import Concept
+from querylearn_schemas.model.concepts import Concept
 
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
 from ..evidence import Evidence
 from ..leaves.discrimination import function_leaves
 from ..paper.cdnf import cdnf
@@ -21,12 +21,12 @@ _SPLIT_SHARE = 3 / 4
 _GRACE = 256  # queries before Figure 5's first turn; most small targets are learned by then
 
 
-def auto(f: Box, rng: Random) -> Learning:
+def auto(f: CachedTarget, rng: Random) -> Learning:
     return to_the_end(f, _Portfolio(f, rng))
 
 
 class _Portfolio:
-    def __init__(self, f: Box, rng: Random) -> None:
+    def __init__(self, f: CachedTarget, rng: Random) -> None:
         self._seen = seen = Evidence(f)
         self._learners = {
             "race": race(seen, rng),

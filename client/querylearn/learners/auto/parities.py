@@ -1,6 +1,6 @@
 """Whether a parity fits the known points."""
 
-from querylearn_schemas.concepts import Parity
+from querylearn_schemas.model.concepts import Parity
 
 from ..evidence import Evidence
 

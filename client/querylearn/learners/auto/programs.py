@@ -1,6 +1,6 @@
 """The branching-program learner as the challenger in the race."""
 
-from querylearn_schemas.concepts import Concept
+from querylearn_schemas.model.concepts import Concept
 
 from ..branching import Branching
 from ..evidence import Evidence

@@ -9,8 +9,8 @@ from math import inf
 from random import Random
 from typing import NamedTuple, Protocol
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.lattices import Bits, Labels
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.lattices import Bits, Labels
 
 from ..dnf import Cover, DualCover, SharedCover
 from ..evidence import Evidence

@@ -4,10 +4,10 @@ import sys
 from collections.abc import Sequence
 from random import Random
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.lattices import Value
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.lattices import Value
 
-from ..box import Box, Labelled
+from ...oracles.cached_target import CachedTarget, Labelled
 from ..evidence import Evidence
 from ..steps import Fed
 from ..tree import tree
@@ -22,10 +22,10 @@ class _Spent(Exception):
     pass
 
 
-class _Rationed(Box):
+class _Rationed(CachedTarget):
     """Takes no query once more than `limit` points are known."""
 
-    def __init__(self, box: Box) -> None:
+    def __init__(self, box: CachedTarget) -> None:
         self.n, self.lattice, self.findings = box.n, box.lattice, {}
         self._box, self.limit = box, 0
 

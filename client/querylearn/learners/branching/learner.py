@@ -8,10 +8,10 @@ learning starts again in the new order if that saves enough states.
 
 from random import Random
 
-from querylearn_schemas.concepts import Concept, Const
-from querylearn_schemas.points import mask_of
+from querylearn_schemas.model.concepts import Concept, Const
+from querylearn_schemas.model.points import mask_of
 
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
 from ..edges import find_edge
 from ..evidence import Evidence
 from ..steps import bitwise, to_the_end
@@ -24,7 +24,7 @@ _SAVING = 0.15
 _ROUGH = 0.05  # a program that gets more of the known points wrong is too poor a guide to the order
 
 
-def branching(f: Box, rng: Random) -> Learning:
+def branching(f: CachedTarget, rng: Random) -> Learning:
     return to_the_end(f, bitwise(Evidence(f), Branching))
 
 

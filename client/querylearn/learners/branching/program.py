@@ -8,10 +8,10 @@ keep their meaning when a level is added.
 
 from dataclasses import dataclass, field
 
-from querylearn_schemas.concepts import Tree, TreeBuilder
-from querylearn_schemas.lattices import Value
+from querylearn_schemas.model.concepts import Tree, TreeBuilder
+from querylearn_schemas.model.lattices import Value
 
-from ..box import Box
+from ...oracles.cached_target import CachedTarget
 
 Path = tuple[Value, ...]  # the answers that lead to a node of a discrimination tree
 
@@ -26,7 +26,7 @@ class _Level:
 class Program:
     """Level k comes before the variable `order[k]`. The last level's states are the target's values."""
 
-    def __init__(self, f: Box, base: int, order: list[int]) -> None:
+    def __init__(self, f: CachedTarget, base: int, order: list[int]) -> None:
         self.f, self.base, self.order = f, base, list(order)
         self._levels = [*(_Level() for _ in order), _Level({(): 0})]
         self._sift(0, [0])

@@ -5,8 +5,8 @@ A counterexample refutes at least half of them, so there are at most ⌊log₂ |
 
 from random import Random
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.oracle import Oracle
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.oracle import Oracle
 
 from .version_space import VersionSpace
 

@@ -1,5 +1,4 @@
-"""PAC learners: from itertools import islice
-from random examples alone, an error of at most ε with probability at least 1 − δ.
+"""PAC learners: from random examples alone, an error of at most ε with probability at least 1 − δ.
 
 `pac` returns a consistent member. `closure` returns the least concept M(S) of Nienhuys-Cheng and Polman,
 "Complexity Dimensions and Learnability", section 3: it draws positive examples only and errs only by
@@ -11,9 +10,9 @@ from collections.abc import Callable
 from itertools import islice
 from random import Random
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.errors import InvalidInput, LimitExceeded, shown
-from querylearn_schemas.fields import Json
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
+from querylearn_schemas.protocol.fields import Json
 
 from ...dimensions.bounds import check_accuracy, counting_sample_size, vc_sample_size
 from ...dimensions.classes import FiniteClass
@@ -55,7 +54,7 @@ def _plan(concepts: FiniteClass, epsilon: float, delta: float, bound: str) -> di
     elif bound == "size":
         plan["sample_size"] = counting_sample_size(len(concepts), epsilon, delta)
     else:
-        raise InvalidInput(f"expected vc or size, got {shown(bound)}", "bound")
+        raise InvalidInput(f"expected vc or size, got {excerpt(bound)}", "bound")
     if plan["sample_size"] > MAX_SAMPLE:
         raise LimitExceeded(
             f"needs {plan['sample_size']:.3g} examples, and the limit is {MAX_SAMPLE:,}", "epsilon"

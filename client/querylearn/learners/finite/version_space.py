@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.description import Description
-from querylearn_schemas.fields import Json
-from querylearn_schemas.points import mask_of
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.points import mask_of
+from querylearn_schemas.protocol.fields import Json
 
 from ...dimensions.targets import indicator, published_class
 from ...errors import OutsideClass

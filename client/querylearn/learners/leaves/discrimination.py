@@ -11,11 +11,11 @@ from contextlib import closing
 from functools import partial
 from random import Random
 
-from querylearn_schemas.errors import InvalidInput, shown
-from querylearn_schemas.lattices import Value
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
-from ...learning import UserLearner
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
+from ...runs.learning import UserLearner
 from ..paused import misfit
 from .history import history_matrix
 from .parts import DEFAULT_LEAF, Parts, Rule, gather
@@ -24,7 +24,7 @@ Path = tuple[tuple[int, Value], ...]  # from the root: each y that was asked, an
 
 
 class _Classes:
-    def __init__(self, f: Box, parts: Parts) -> None:
+    def __init__(self, f: CachedTarget, parts: Parts) -> None:
         self._f, self._parts = f, parts
         self._questions: dict[Path, int] = {}
         self.rules: dict[Path, Rule] = {}
@@ -74,7 +74,7 @@ class _Classes:
 
 
 def function_leaves(
-    f: Box,
+    f: CachedTarget,
     rng: Random,
     leaf: str | UserLearner = DEFAULT_LEAF,
     split: Sequence[int] | None = None,
@@ -86,11 +86,11 @@ def function_leaves(
     if method == "history-matrix":
         return history_matrix(f, rng, leaf, split, selector, group_testing or False)
     if method != "discrimination-tree":
-        raise InvalidInput(f"expected discrimination-tree or history-matrix, got {shown(method)}", "method")
+        raise InvalidInput(f"expected discrimination-tree or history-matrix, got {excerpt(method)}", "method")
     return _by_discrimination(f, Parts(f, rng, split, leaf, selector, group_testing is None or group_testing))
 
 
-def _by_discrimination(f: Box, parts: Parts) -> Learning:
+def _by_discrimination(f: CachedTarget, parts: Parts) -> Learning:
     with closing(parts):
         classes = _Classes(f, parts)
         counterexamples: list[int] = []

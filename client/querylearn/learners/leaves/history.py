@@ -11,10 +11,10 @@ from contextlib import closing, suppress
 from functools import partial
 from random import Random
 
-from querylearn_schemas.lattices import Value
+from querylearn_schemas.model.lattices import Value
 
-from ...learning import UserLearner
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
+from ...runs.learning import UserLearner
 from ..paused import misfit
 from .parts import DEFAULT_LEAF, Part, Parts, Rule, gather
 
@@ -24,7 +24,7 @@ class _ColumnsChanged(Exception):
 
 
 class _Matrix:
-    def __init__(self, f: Box, parts: Parts) -> None:
+    def __init__(self, f: CachedTarget, parts: Parts) -> None:
         self._f, self._parts = f, parts
         self.leaders = [0]
         self._leader_of = {0: 0}  # for every x so far
@@ -71,7 +71,7 @@ class _Matrix:
 
 
 def history_matrix(
-    f: Box,
+    f: CachedTarget,
     rng: Random,
     leaf: str | UserLearner = DEFAULT_LEAF,
     split: Sequence[int] | None = None,

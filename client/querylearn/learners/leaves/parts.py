@@ -7,16 +7,16 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from querylearn_schemas.concepts import Const, DecisionList
-from querylearn_schemas.concepts.base import renumber_mask
-from querylearn_schemas.errors import InvalidInput, shown, within
-from querylearn_schemas.lattices import BOOLEAN, Lattice, Value
-from querylearn_schemas.points import mask_of, to_string
+from querylearn_schemas.model.concepts import Const, DecisionList
+from querylearn_schemas.model.concepts.base import renumber_mask
+from querylearn_schemas.model.lattices import BOOLEAN, Lattice, Value
+from querylearn_schemas.model.points import mask_of, to_string
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt, within
 
 from ...errors import OutsideClass
-from ...learning import UserLearner, import_learner
+from ...oracles.cached_target import CachedTarget, Labelled, Learning
+from ...runs.learning import UserLearner, import_learner
 from .. import LEARNERS
-from ..box import Box, Labelled, Learning
 from ..paused import Paused
 from ..walks import read_switch
 from .relay import relayed
@@ -24,10 +24,10 @@ from .relay import relayed
 DEFAULT_LEAF = "auto"  # needs to know nothing of the leaves' class
 
 Ask = Callable[[list[int]], list[Value]]  # MQ on points in the target's own numbering
-Learner = Callable[[Box, Random], Learning]
+Learner = Callable[[CachedTarget, Random], Learning]
 
 
-class View(Box):
+class View(CachedTarget):
     """A function of some of the target's variables, which it numbers from 0."""
 
     def __init__(self, variables: Sequence[int], lattice: Lattice, ask: Ask) -> None:
@@ -75,7 +75,7 @@ class Parts:
 
     def __init__(
         self,
-        f: Box,
+        f: CachedTarget,
         rng: Random,
         split: Sequence[int] | None,
         leaf: str | UserLearner,
@@ -115,7 +115,7 @@ class Parts:
             except OutsideClass as error:
                 where = f"{what} that {to_string(leader, self._f.n)} reaches"
                 raise OutsideClass(
-                    f"on {where}, over the variables {shown(view.variables)}: {error}"
+                    f"on {where}, over the variables {excerpt(view.variables)}: {error}"
                 ) from None
 
         self._running.append(learning())
@@ -134,7 +134,7 @@ def _read_split(split: object, n: int) -> list[int]:
             "`split`, or use unate-cdnf, which needs no split"
         )
     if not isinstance(split, list | tuple | range) or not all(type(i) is int and 0 <= i < n for i in split):
-        raise InvalidInput(f"expected a list of variable numbers below {n}, got {shown(split)}", "split")
+        raise InvalidInput(f"expected a list of variable numbers below {n}, got {excerpt(split)}", "split")
     return sorted(set(split))
 
 
@@ -147,5 +147,5 @@ def _read_learner(learner: object, group_testing: bool) -> Learner:
         return partial(builtin, **{"group_testing": group_testing} if walks else {})
     function = import_learner(learner) if isinstance(learner, str) else learner
     if not callable(function):
-        raise InvalidInput(f"expected a learner's name or a function of an oracle, got {shown(learner)}")
+        raise InvalidInput(f"expected a learner's name or a function of an oracle, got {excerpt(learner)}")
     return partial(relayed, function)

@@ -11,16 +11,16 @@ from random import Random
 from threading import Thread
 from typing import Any
 
-from querylearn_schemas.concepts import Concept
-from querylearn_schemas.description import Description, default_names
-from querylearn_schemas.errors import InvalidInput
-from querylearn_schemas.fields import Json
-from querylearn_schemas.oracle import Comparison, Example, Oracle
-from querylearn_schemas.points import from_string, to_string
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.description import Description, default_names
+from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
+from querylearn_schemas.model.points import from_string, to_string
+from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.protocol.fields import Json
 
 from ...errors import OutsideClass
-from ...learning import UserLearner
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
+from ...runs.learning import UserLearner
 
 THREAD_NAME = "paused learner"
 _REPEATS = 16  # of one refuted hypothesis; known answers are free, so no budget would end such a loop
@@ -32,7 +32,7 @@ class _Dismissed(BaseException):
 
 
 class _Relay(Oracle):
-    def __init__(self, f: Box) -> None:
+    def __init__(self, f: CachedTarget) -> None:
         self.description = Description(default_names(f.n), f.lattice, queries=("mq", "eq"))
         self.questions: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         self.answers: SimpleQueue[Any] = SimpleQueue()
@@ -42,7 +42,7 @@ class _Relay(Oracle):
         values = self._ask("mq", [from_string(point, n, "points", i) for i, point in enumerate(points)])
         return list(map(self.outputs.dump, values))
 
-    def compare(self, kind: Comparison, hypothesis: Concept) -> Example:
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example:
         point, value = self._ask("eq", hypothesis)
         return Example(to_string(point, self.description.n), self.outputs.dump(value))
 
@@ -63,7 +63,7 @@ class _Relay(Oracle):
         return answer
 
 
-def relayed(function: UserLearner, f: Box, rng: Random) -> Learning:
+def relayed(function: UserLearner, f: CachedTarget, rng: Random) -> Learning:
     relay, asked = _Relay(f), Counter[Concept]()
     thread = Thread(target=relay.run, args=(function,), name=THREAD_NAME, daemon=True)
     thread.start()

@@ -7,17 +7,17 @@ s terms it asks at most s|A| + 1 EQ and s|A|n² MQ (Lemma 5.15).
 from collections.abc import Sequence
 from random import Random
 
-from querylearn_schemas.errors import InvalidInput, shown
-from querylearn_schemas.points import from_string, to_string
+from querylearn_schemas.model.points import from_string, to_string
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ...errors import OutsideClass
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
 from ..walks import choose_walk
 from .closure import Closure, grow_all, meet
 
 
 def known_basis(
-    f: Box, rng: Random, basis: Sequence[str] | None = None, group_testing: bool = False
+    f: CachedTarget, rng: Random, basis: Sequence[str] | None = None, group_testing: bool = False
 ) -> Learning:
     """`basis` is a list of bit strings. By default it is the point of all zeros."""
     walk = choose_walk(f, group_testing)
@@ -35,5 +35,5 @@ def _read_basis(basis: object, n: int) -> list[int]:
     if basis is None:
         return [0]
     if not isinstance(basis, list | tuple):
-        raise InvalidInput(f"expected a list of bit strings, got {shown(basis)}", "basis")
+        raise InvalidInput(f"expected a list of bit strings, got {excerpt(basis)}", "basis")
     return list(dict.fromkeys(from_string(point, n, "basis", i) for i, point in enumerate(basis)))

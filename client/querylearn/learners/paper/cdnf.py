@@ -6,12 +6,12 @@ leaves, s² + s + 1 and s²n². The paper's count leaves out the last "yes" and 
 
 from random import Random
 
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
 from ..walks import choose_walk
 from .closure import Closure, grow_all, meet
 
 
-def cdnf(f: Box, rng: Random, group_testing: bool = False) -> Learning:
+def cdnf(f: CachedTarget, rng: Random, group_testing: bool = False) -> Learning:
     walk = choose_walk(f, group_testing)
     closures: list[Closure] = []
     while True:

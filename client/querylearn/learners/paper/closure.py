@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from querylearn_schemas.concepts import Dnf, Meet
-from querylearn_schemas.lattices import Value
+from querylearn_schemas.model.concepts import Dnf, Meet
+from querylearn_schemas.model.lattices import Value
 
 from ..walks import Walk
 

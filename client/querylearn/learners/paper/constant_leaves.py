@@ -7,15 +7,15 @@ c*. That is sound even where bottom is a value of f: every counterexample still 
 
 from random import Random
 
-from querylearn_schemas.concepts import Const, DecisionList
-from querylearn_schemas.lattices import BOOLEAN, Value
+from querylearn_schemas.model.concepts import Const, DecisionList
+from querylearn_schemas.model.lattices import BOOLEAN, Value
 
-from ..box import Box, Learning, Mapped
+from ...oracles.cached_target import CachedTarget, Learning, Mapped
 from ..paused import Paused
 from .cdnf import cdnf
 
 
-def constant_leaves(f: Box, rng: Random, group_testing: bool = False) -> Learning:
+def constant_leaves(f: CachedTarget, rng: Random, group_testing: bool = False) -> Learning:
     def start(c: Value) -> Paused:
         f_c = Mapped(f, BOOLEAN, lambda value: int(value == c))
         return Paused(f_c, cdnf(f_c, rng, group_testing))

@@ -3,16 +3,16 @@
 from operator import itemgetter
 from random import Random
 
-from querylearn_schemas.concepts import Dnf
-from querylearn_schemas.points import to_string
+from querylearn_schemas.model.concepts import Dnf
+from querylearn_schemas.model.points import to_string
 
 from ...errors import OutsideClass
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
 from ..walks import choose_walk
 from .closure import Closure
 
 
-def monotone(f: Box, rng: Random, group_testing: bool = False) -> Learning:
+def monotone(f: CachedTarget, rng: Random, group_testing: bool = False) -> Learning:
     """The unique reduced DNF, with its terms in order. For s terms: s + 1 EQ and sn MQ (Lemma 5.4)."""
     closure = Closure(choose_walk(f, group_testing, monotone=True), 0)
     while True:
@@ -23,7 +23,7 @@ def monotone(f: Box, rng: Random, group_testing: bool = False) -> Learning:
         closure.grow(v, value)
 
 
-def monotone_closure(f: Box, rng: Random, group_testing: bool = False) -> Learning:
+def monotone_closure(f: CachedTarget, rng: Random, group_testing: bool = False) -> Learning:
     """The least monotone function above f. If f has a DNF of s terms: s + 1 SQ and sn² MQ (Lemma 5.12)."""
     closure = Closure(choose_walk(f, group_testing), 0)
     while True:

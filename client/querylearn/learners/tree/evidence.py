@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from querylearn_schemas.lattices import Value
-from querylearn_schemas.points import bits_of, to_matrix
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.model.points import bits_of, to_matrix
 
-from ..box import Box
+from ...oracles.cached_target import CachedTarget
 from ..edges import Edge
 from ..table import Table
 
@@ -25,7 +25,7 @@ class Region(NamedTuple):
 class TreeEvidence:
     """Splitting a region takes a few operations on masks, however many points it holds."""
 
-    def __init__(self, f: Box) -> None:
+    def __init__(self, f: CachedTarget) -> None:
         self._f = f
         self.points = Table(f.n)
         self.edges: list[Edge] = []

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
-from querylearn_schemas.errors import InvalidInput, shown
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ...errors import OutsideClass
-from ..box import Box, Learning
+from ...oracles.cached_target import CachedTarget, Learning
 from ..edges import find_edges
 from .evidence import Region, TreeEvidence
 from .fitting import refit
@@ -24,12 +24,12 @@ _PARTS = 4  # into which one request cuts a search, when requests are favoured
 _COVER = 12  # the points that each leaf then holds before an EQ
 
 
-def tree(f: Box, rng: Random, *, favour: str = "queries", max_leaves: int = MAX_LEAVES) -> Learning:
+def tree(f: CachedTarget, rng: Random, *, favour: str = "queries", max_leaves: int = MAX_LEAVES) -> Learning:
     """Learn any function as a decision tree. `favour="requests"` spends queries to save round trips."""
     if favour not in ("queries", "requests"):
-        raise InvalidInput(f"expected queries or requests, got {shown(favour)}", "favour")
+        raise InvalidInput(f"expected queries or requests, got {excerpt(favour)}", "favour")
     if type(max_leaves) is not int or max_leaves < 1:
-        raise InvalidInput(f"expected a positive integer, got {shown(max_leaves)}", "max_leaves")
+        raise InvalidInput(f"expected a positive integer, got {excerpt(max_leaves)}", "max_leaves")
     batching = favour == "requests"
     evidence, root = TreeEvidence(f), None
     if not f.known():

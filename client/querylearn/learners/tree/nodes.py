@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from querylearn_schemas.concepts import Concept, Const, Tree
-from querylearn_schemas.lattices import Value
+from querylearn_schemas.model.concepts import Concept, Const, Tree
+from querylearn_schemas.model.lattices import Value
 
 from .evidence import Region
 

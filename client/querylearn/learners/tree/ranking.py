@@ -7,7 +7,7 @@ edges on one side, whereas a wrong root parts them at random and must test those
 from collections.abc import Iterable
 from math import log
 
-from querylearn_schemas.points import bits_of, mask_of
+from querylearn_schemas.model.points import bits_of, mask_of
 
 from ..edges import Edge
 

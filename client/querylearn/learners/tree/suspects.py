@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from querylearn_schemas.points import bits_of
+from querylearn_schemas.model.points import bits_of
 
 from ..edges import Search
 from .evidence import Region, TreeEvidence

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from lark import Token, Tree
 
-from ...concepts import Circuit, CircuitBuilder
-from ...concepts.expressions import add_gates
-from ...errors import LimitExceeded, shown
-from ...limits import MAX_VARIABLES
-from ...points import bits_of
+from ...model.concepts import Circuit, CircuitBuilder
+from ...model.concepts.expressions import add_gates
+from ...model.points import bits_of
+from ...protocol.errors import LimitExceeded, excerpt
+from ...protocol.limits import MAX_VARIABLES
 from ..bounds import check_size
 from ..tables.inputs import Column, read_column
 from ..tables.spelling import TRUTHS, number
@@ -29,7 +29,7 @@ class Conditions:
         self._size = 0
         for token in declared:
             if name_of(token) in self._cells:
-                raise at(token, f"{shown(name_of(token))} is listed twice")
+                raise at(token, f"{excerpt(name_of(token))} is listed twice")
             self._cells[name_of(token)] = {"": 0}
             self._names.setdefault(name_of(token).casefold(), name_of(token))
         compared: list[tuple[str, Token, Token]] = []
@@ -98,7 +98,7 @@ class Conditions:
         name = name_of(token)
         if name not in self._cells:
             if self._declared and not self.knows(name):
-                raise at(token, f"{shown(name)} is not in the variables: line")
+                raise at(token, f"{excerpt(name)} is not in the variables: line")
             name = self._names.setdefault(name.casefold(), name)
         return name
 
@@ -110,15 +110,17 @@ class Conditions:
         for name, (_, sign, _) in {one[0]: one for one in compared if not _is_equality(one[1])}.items():
             if any(cell and number(cell.lstrip("<>=≤≥")) is None for cell in self._cells[name]):
                 raise at(
-                    sign, f"{shown(name)} is used with {sign}, so it must always be compared with numbers"
+                    sign, f"{excerpt(name)} is used with {sign}, so it must always be compared with numbers"
                 )
         for _, _, value in compared:
             if value.type == "NAME" and self.knows(value) and value.lower() not in TRUTHS:
-                raise at(value, f'{shown(str(value))} is a variable; compare two with ^, or write "{value}"')
+                raise at(
+                    value, f'{excerpt(str(value))} is a variable; compare two with ^, or write "{value}"'
+                )
         for name, cells in self._cells.items():
             if "yes" in cells and not cells.keys() <= {"", *TRUTHS}:
                 token = next(value for one, _, value in compared if one == name)
-                raise at(token, f"{shown(name)} is used both as yes or no and with other values")
+                raise at(token, f"{excerpt(name)} is used both as yes or no and with other values")
 
 
 def _is_equality(sign: Token) -> bool:

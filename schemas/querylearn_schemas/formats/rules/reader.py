@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from lark import Token, Tree
 
-from ...concepts import Circuit, Concept, Const, DecisionList, Join, PerBit
-from ...errors import InvalidInput, LimitExceeded, shown
-from ...lattices import Bits, Lattice
-from ...target import Target
+from ...model.concepts import Circuit, Concept, Const, DecisionList, Join, PerBit
+from ...model.lattices import Bits, Lattice
+from ...model.target import Target
+from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ..bounds import boolean_outputs
 from ..formulas import check_length
 from ..report import Notes, counted, note_titles, printable
@@ -58,10 +58,10 @@ def _from_equations(
     names: dict[str, None] = {}
     for token in map(first_token, equations):
         if (name := name_of(token)) in names:
-            raise at(token, f"{shown(name)} is defined twice")
+            raise at(token, f"{excerpt(name)} is defined twice")
         if conditions.knows(name) and not declared:
             raise at(
-                token, f"{shown(name)} is both an output and an input; if so, list it in a variables: line"
+                token, f"{excerpt(name)} is both an output and an input; if so, list it in a variables: line"
             )
         names[name] = None
     lattice, circuits = outputs or boolean_outputs(len(names), list(names)), conditions.circuits()

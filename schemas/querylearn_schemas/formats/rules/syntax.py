@@ -5,8 +5,8 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from ...concepts.expressions import GRAMMAR, quote_name
-from ...errors import InvalidInput, shown
+from ...model.concepts.expressions import GRAMMAR, quote_name
+from ...protocol.errors import InvalidInput, excerpt
 
 Syntax = Tree[Token]
 
@@ -81,7 +81,7 @@ def _fault(error: UnexpectedInput) -> str:
     if isinstance(error, UnexpectedCharacters):
         return f"unexpected {error.char!r}; {advice}"
     assert isinstance(error, UnexpectedToken)
-    found = "the end of the file" if error.token.type == "$END" else shown(str(error.token))
+    found = "the end of the file" if error.token.type == "$END" else excerpt(str(error.token))
     accepted = error.accepts or error.expected
     if "THEN" in accepted:
         return f"expected then, & or |, got {found}"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from lark import Token, Tree
 
-from ...errors import InvalidInput, LimitExceeded, shown
-from ...fields import Json, parse_json
-from ...lattices import BOOLEAN, LABELS, NUMBERS, Lattice, Product, load_lattice
-from ...limits import MAX_DEPTH
+from ...model.lattices import BOOLEAN, LABELS, NUMBERS, Lattice, Product, load_lattice
+from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ...protocol.fields import Json, parse_json
+from ...protocol.limits import MAX_DEPTH
 from ..tables.spelling import TRUTHS
 from .syntax import Syntax, at
 
@@ -31,7 +31,7 @@ def text_of(token: Token) -> str:
     try:
         return str(parse_json(str(token).replace("\t", "\\t"))) if token[0] == '"' else token[1:-1]
     except InvalidInput:
-        raise at(token, f"{shown(str(token))} has a bad escape; write a backslash as \\\\") from None
+        raise at(token, f"{excerpt(str(token))} has a bad escape; write a backslash as \\\\") from None
 
 
 def declared_outputs(token: Token) -> Lattice:

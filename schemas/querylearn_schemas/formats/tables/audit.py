@@ -8,7 +8,7 @@ from operator import and_
 
 from ..report import Notes, counted, listed
 from .inputs import Column
-from .outputs import Result
+from .outputs import RowOutput
 from .sweep import Sweep
 
 _EXAMPLES = 5
@@ -20,7 +20,7 @@ def audit(
     swept: Sweep | None,
     columns: Sequence[Column],
     matches: Sequence[Sequence[int]],
-    results: Sequence[Result],
+    results: Sequence[RowOutput],
     lines: Sequence[int],
     notes: Notes,
 ) -> None:

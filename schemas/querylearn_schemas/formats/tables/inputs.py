@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
-from ...concepts import Term
-from ...errors import InvalidInput, LimitExceeded, shown
-from ...limits import MAX_INTEGER, MAX_VARIABLES
-from ...points import bits_of, mask_of
+from ...model.concepts import Term
+from ...model.points import bits_of, mask_of
+from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ...protocol.limits import MAX_INTEGER, MAX_VARIABLES
 from ..report import listed
 from ..text import at_line
 from .spelling import Cut, Span, fold, number, quoted, span, truths, wildcards
@@ -55,7 +55,7 @@ def read_column(name: str, cells: Cells) -> Column:
         matches = {cell: (2, 1)[truth[key]] if key in truth else 3 for cell, key in keys.items()}
         return Column(name, "yes or no", [name], ["yes", "no"], matches)
     if distinct == {"x", ""}:
-        raise InvalidInput(f"{shown(name)} has only X and blanks: write yes and no, or - for any")
+        raise InvalidInput(f"{excerpt(name)} has only X and blanks: write yes and no, or - for any")
     free = wildcards(distinct)
     values = {cell: key for cell, key in keys.items() if key not in free}
     if len(distinct) > MAX_VARIABLES + len(free):
@@ -68,7 +68,7 @@ def read_column(name: str, cells: Cells) -> Column:
 
 
 def _too_many(name: str) -> LimitExceeded:
-    return LimitExceeded(f"{shown(name)} has more than {MAX_VARIABLES:,} values; group them, or ignore it")
+    return LimitExceeded(f"{excerpt(name)} has more than {MAX_VARIABLES:,} values; group them, or ignore it")
 
 
 def _spans(values: Mapping[str, str], cells: Cells) -> dict[str, Span | None]:
@@ -92,7 +92,7 @@ def _is_scale(name: str, spans: Mapping[str, Span | None], cells: Cells) -> bool
     word = next((cell for cell, found in spans.items() if not found), None)
     if word is not None and not bins:
         raise at_line(
-            cells[word], f"{shown(name)} holds ranges, so expected a number or a range, got {shown(word)}"
+            cells[word], f"{excerpt(name)} holds ranges, so expected a number or a range, got {excerpt(word)}"
         )
     return word is None and not (overlaps and bins)
 
@@ -138,7 +138,7 @@ def _check_numbers(values: Mapping[str, str], cells: Cells) -> None:
     for cell, key in values.items():
         if (value := number(key)) is not None and values[other := spelled.setdefault(value, cell)] != key:
             advice = "spell them alike, or put them in 'single quotes' to keep them apart"
-            raise at_line(cells[cell], f"{shown(cell)} is the same number as {shown(other)}; {advice}")
+            raise at_line(cells[cell], f"{excerpt(cell)} is the same number as {excerpt(other)}; {advice}")
 
 
 def _categories(name: str, values: Mapping[str, str], cells: Cells) -> Column:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...errors import InvalidInput, shown
+from ...protocol.errors import InvalidInput, excerpt
 from ..cells import Row, Sheet
 from ..report import Notes, listed, note_titles
 from ..text import at_line
@@ -59,7 +59,7 @@ def read_layout(
         raise InvalidInput("a table needs an input column and an output column, with , ; | or a tab between")
     if len(inputs) > 1 and not headings[inputs[0]].role and _numbers_the_rows(layout):
         notes.warnings.append(
-            f"{shown(headings[inputs.pop(0)].name)} only numbers the rows, so it is left out."
+            f"{excerpt(headings[inputs.pop(0)].name)} only numbers the rows, so it is left out."
         )
     _check_named(layout)
     _check_no_totals(layout)
@@ -142,7 +142,7 @@ def _find(headings: Sequence[Heading], wanted: Sequence[str], option: str) -> li
     for text in wanted:
         for part in [text] if text in positions or fold(text) in positions else text.split(","):
             if (position := positions.get(part, positions.get(fold(part)))) is None:
-                raise InvalidInput(f"no column is {shown(part)}; the columns are {listed(names)}", option)
+                raise InvalidInput(f"no column is {excerpt(part)}; the columns are {listed(names)}", option)
             found.append(position)
     return list(dict.fromkeys(found))
 
@@ -167,11 +167,11 @@ def _check_named(layout: Layout) -> None:
             line, cells = next((row for row in layout.rows if row.cells[column]), layout.rows[0])
             advice = f"name it, quote a cell that holds the separator, or say --ignore {column + 1}"
             raise at_line(
-                line, f"{shown(cells[column])} is in column {column + 1}, which has no name; {advice}"
+                line, f"{excerpt(cells[column])} is in column {column + 1}, which has no name; {advice}"
             )
     for name in layout.names(layout.inputs):
         if name in seen:
-            raise InvalidInput(f"two input columns are named {shown(name)}")
+            raise InvalidInput(f"two input columns are named {excerpt(name)}")
         seen.add(name)
 
 
@@ -187,7 +187,7 @@ def _check_no_totals(layout: Layout) -> None:
 def _check_last_is_output(layout: Layout, notes: Notes) -> None:
     """The output is the last column, unless the rows show that it is the first."""
     first, last = layout.inputs[0], layout.outputs[0]
-    first_name, last_name = map(shown, layout.names([first, last]))
+    first_name, last_name = map(excerpt, layout.names([first, last]))
     if fold(layout.headings[last].name) in _REMARKS:
         raise InvalidInput(
             f"the last column, {last_name}, looks like remarks; say --ignore or --output for it"

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from ...errors import InvalidInput, shown
-from ...lattices import BOOLEAN, LABELS, NUMBERS, TOP, Lattice, Product, Value
-from ...limits import MAX_INTEGER
-from ...points import mask_of
+from ...model.lattices import BOOLEAN, LABELS, NUMBERS, TOP, Lattice, Product, Value
+from ...model.points import mask_of
+from ...protocol.errors import InvalidInput, excerpt
+from ...protocol.limits import MAX_INTEGER
 from ..bounds import boolean_outputs
 from ..text import at_line
 from .inputs import Cells
@@ -23,7 +23,7 @@ class Output(NamedTuple):
     values: dict[str, Value]  # by cell; a don't-care cell is left out
 
 
-class Result(NamedTuple):
+class RowOutput(NamedTuple):
     value: Value
     cared: int  # the mask of the output columns that the row sets
 
@@ -31,7 +31,7 @@ class Result(NamedTuple):
 def read_output(name: str, cells: Cells, kind: str | None) -> Output:
     if "" in cells:
         advice = "fill it in, or write - if any value will do"
-        raise at_line(cells[""], f"the row is unfinished: its output {shown(name)} is blank; {advice}")
+        raise at_line(cells[""], f"the row is unfinished: its output {excerpt(name)} is blank; {advice}")
     keys = {cell: fold(cell) for cell in cells}
     distinct = set(keys.values())
     free = wildcards(distinct) - {"any"}
@@ -48,7 +48,7 @@ def read_output(name: str, cells: Cells, kind: str | None) -> Output:
             if key not in free:
                 values[cell] = _value(spelled.setdefault(key, cell), key, kind, truth or TRUTHS)
         except InvalidInput as error:
-            raise type(error)(f"line {cells[cell]}: {shown(name)}: {error.reason}") from None
+            raise type(error)(f"line {cells[cell]}: {excerpt(name)}: {error.reason}") from None
     return Output(name, LATTICES[kind], values)
 
 
@@ -57,7 +57,7 @@ def _check_grouping(name: str, keys: Mapping[str, str], cells: Cells) -> None:
     others = [cell for cell, key in keys.items() if number(key) is None]
     if others and all(GROUPED.fullmatch(keys[cell]) for cell in others):
         advice = "write it with no thousands separator, or say --output-type labels"
-        raise at_line(cells[others[0]], f"{shown(others[0])} in {shown(name)} is ambiguous; {advice}")
+        raise at_line(cells[others[0]], f"{excerpt(others[0])} in {excerpt(name)} is ambiguous; {advice}")
 
 
 def _all_numbers(keys: set[str]) -> bool:
@@ -75,7 +75,7 @@ def _kind(keys: set[str]) -> str:
 def _value(cell: str, key: str, kind: str, truth: dict[str, int]) -> Value:
     if kind == "boolean":
         if key not in truth:
-            raise InvalidInput(f"expected yes or no, got {shown(cell)}")
+            raise InvalidInput(f"expected yes or no, got {excerpt(cell)}")
         return truth[key]
     if key in BOUNDS:
         return BOUNDS[key]
@@ -83,7 +83,7 @@ def _value(cell: str, key: str, kind: str, truth: dict[str, int]) -> Value:
     whole = value is not None and abs(value) <= MAX_INTEGER and value == value.to_integral_value()
     if kind == "numbers":
         if value is None:
-            raise InvalidInput(f"expected a number, got {shown(cell)}")
+            raise InvalidInput(f"expected a number, got {excerpt(cell)}")
         return NUMBERS.load(int(value) if whole else float(value))
     if isinstance(value, Decimal) and whole and str(int(value)) == key:
         return int(value)
@@ -96,12 +96,14 @@ def combine(outputs: Sequence[Output]) -> Lattice:
     return outputs[0].lattice if len(outputs) == 1 else Product(tuple(output.lattice for output in outputs))
 
 
-def result(outputs: Sequence[Output], lattice: Lattice, cells: Sequence[str], line: int) -> Result:
+def result(outputs: Sequence[Output], lattice: Lattice, cells: Sequence[str], line: int) -> RowOutput:
     pairs = list(zip(outputs, cells, strict=True))
     values = tuple(output.values.get(cell, output.lattice.bottom) for output, cell in pairs)
     cared = mask_of(i for i, (output, cell) in enumerate(pairs) if cell in output.values)
     if not isinstance(lattice, Product):
-        return Result(values[0] if len(values) == 1 else mask_of(i for i, v in enumerate(values) if v), cared)
+        return RowOutput(
+            values[0] if len(values) == 1 else mask_of(i for i, v in enumerate(values) if v), cared
+        )
     if cared not in (0, (1 << len(values)) - 1):
         raise at_line(line, "only where all outputs are yes/no can a row leave some of them open")
-    return Result(values, cared)
+    return RowOutput(values, cared)

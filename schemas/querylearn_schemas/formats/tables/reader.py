@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from ...concepts import Cnf, Concept, Const, DecisionList, PerBit
-from ...errors import LimitExceeded, shown
-from ...lattices import BOOLEAN, Value
-from ...limits import MAX_CONCEPT_PARTS, MAX_VARIABLES, MAX_WIDTH
-from ...target import Target
+from ...model.concepts import Cnf, Concept, Const, DecisionList, PerBit
+from ...model.lattices import BOOLEAN, Value
+from ...model.target import Target
+from ...protocol.errors import LimitExceeded, excerpt
+from ...protocol.limits import MAX_CONCEPT_PARTS, MAX_VARIABLES, MAX_WIDTH
 from ..bounds import check_size
 from ..cells import read_sheet
 from ..report import Notes, listed, printable
@@ -17,7 +17,7 @@ from ..text import at_line
 from .audit import audit, has_default
 from .inputs import OTHER, Cells, Column, read_column
 from .layout import Layout, read_layout
-from .outputs import Output, Result, combine, read_output, result
+from .outputs import Output, RowOutput, combine, read_output, result
 from .spelling import SHEET_ERRORS, TRUTHS, fold
 from .sweep import sweep
 
@@ -89,7 +89,7 @@ def _note_slips(columns: Sequence[Column], outputs: Sequence[Output], notes: Not
         words = [value for value in values if fold(value) not in TRUTHS and value != OTHER]
         both = {0, 1} <= {TRUTHS.get(fold(value)) for value in values}
         if both and len(words) == 1 and not words[0].isdigit():
-            notes.warnings.append(f"{shown(name)} would be yes or no, but for {shown(words[0])}.")
+            notes.warnings.append(f"{excerpt(name)} would be yes or no, but for {excerpt(words[0])}.")
 
 
 class _Table:
@@ -99,7 +99,7 @@ class _Table:
         self.matches = [
             [c.matches[cell] for cell in cells] for c, cells in zip(columns, self.cells, strict=True)
         ]
-        known: dict[tuple[str, ...], Result] = {}
+        known: dict[tuple[str, ...], RowOutput] = {}
         self.results = []
         for line, cells in layout.rows:
             if (key := tuple([cells[i] for i in layout.outputs])) not in known:
@@ -107,7 +107,7 @@ class _Table:
             self.results.append(known[key])
         self.swept = sweep(self.matches, [len(column.cases) for column in columns])
 
-    def concept(self, value: Callable[[Result], Value], default: Value) -> Concept:
+    def concept(self, value: Callable[[RowOutput], Value], default: Value) -> Concept:
         """A decision diagram; or the rows as a decision list, where that is smaller."""
         values = [value(found) for found in self.results]
         tree = self.swept and self.swept.tree(lambda row: default if row is None else values[row])

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import NamedTuple
 
-from ...errors import InvalidInput, shown
+from ...protocol.errors import InvalidInput, excerpt
 
 ANY = frozenset({"", "-", "*", "–", "—", "any"})
 TRUTHS = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0}
@@ -87,7 +87,7 @@ def span(key: str) -> Span | None:
         return Span((value, match[1] == ">"), None)
     if _RANGE_LIKE.search(key) and quoted(key) is None:
         raise InvalidInput(
-            f"cannot read {shown(key)} as a range: write plain numbers, low to high, as in >=1000 or 1.5..3;"
+            f"cannot read {excerpt(key)} as a range: write plain numbers, low to high, like >=1000 or 1.5..3;"
             " or put it in 'single quotes' to make it a category"
         )
     return None

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
-from ...concepts import Tree, TreeBuilder
-from ...lattices import Value
-from ...points import bits_of
+from ...model.concepts import Tree, TreeBuilder
+from ...model.lattices import Value
+from ...model.points import bits_of
 
 State = tuple[int, ...]
 

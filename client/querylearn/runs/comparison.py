@@ -1,0 +1,155 @@
+"""`compare`: several learners on the same targets, with nothing shared between runs."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from querylearn_schemas.model.oracle import Oracle
+from querylearn_schemas.protocol.documents import BudgetSchema
+from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError, UnsupportedQuery, within
+from querylearn_schemas.protocol.fields import Json, load
+
+from ..errors import OutsideClass
+from ..oracles.metered import Metered
+from ..oracles.remote import connect
+from .learning import UserLearner, learn, resolve
+from .result import Result
+
+Entrant = str | UserLearner | tuple[str | UserLearner, Mapping[str, Any]]  # a learner, perhaps with options
+
+_HEADINGS = {"mq": "MQ", "eq": "EQ", "sq": "SQ", "examples": "examples", "requests": "requests"}
+
+
+class Run(NamedTuple):
+    """With no result, `status` is "refused" where the learner cannot take the target, or else "error"."""
+
+    target: str
+    learner: str
+    status: str
+    reason: str
+    usage: dict[str, int]
+    seconds: float
+    result: Result | None = None
+
+    def to_json(self) -> dict[str, Json]:
+        fields = self._asdict() | {"exact": self.status == "exact", "seconds": round(self.seconds, 3)}
+        del fields["result"]
+        return fields | {"size": self.result and self.result.hypothesis.concept.size}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: list[Run]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The kinds of usage that some run has, each with its heading."""
+        return {kind: text for kind, text in _HEADINGS.items() if any(r.usage.get(kind) for r in self.runs)}
+
+    def __str__(self) -> str:
+        kinds = self.kinds
+        rows = [["target", "learner", "status", *kinds.values(), "size", "seconds"]]
+        for run in self.runs:
+            counts = [f"{run.usage.get(kind, 0):,}" for kind in kinds]
+            size = f"{run.result.hypothesis.concept.size:,}" if run.result else "-"
+            rows.append([run.target, run.learner, run.status, *counts, size, f"{run.seconds:.2f}"])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        aligned = [str.ljust] * 3 + [str.rjust] * (len(widths) - 3)
+        lines = (zip(aligned, row, widths, strict=True) for row in rows)
+        return "\n".join("  ".join(align(cell, width) for align, cell, width in line) for line in lines)
+
+    def to_json(self) -> dict[str, Json]:
+        return {"runs": [run.to_json() for run in self.runs]}
+
+    def plot(self, path: str | Path) -> None:
+        """Save a bar chart, in the format that the file's ending names. Needs the `plot` extra."""
+        from .plots import plot_runs
+
+        plot_runs(self.runs, self.kinds, Path(path))
+
+
+class _Apart(Metered):
+    """Counts one run, and hides the oracle's log, from which a run would resume those before it."""
+
+    def log(self) -> Iterable[Json]:
+        return ()
+
+
+def compare(
+    oracles: Oracle | str | Iterable[Oracle | str] | Mapping[str, Oracle | str],
+    learners: Iterable[Entrant] | Mapping[str, Entrant],
+    *,
+    seed: int = 0,
+    budget: Mapping[str, int] | None = None,
+    on_run: Callable[[Run], None] | None = None,
+) -> Comparison:
+    """Run every learner on every oracle, each run with the whole `budget` and no answer from another.
+
+    An oracle may be a URL, which each run connects to afresh: with a token, in an attempt of its own.
+    A learner is as for `learn`, or a pair of that and its options. Mappings give the names to show. A run
+    that fails is reported and the rest go on; Ctrl-C ends the comparison with the runs so far.
+    """
+    with within("budget"):
+        load(BudgetSchema(), budget or {})
+    targets = _named([oracles] if isinstance(oracles, Oracle | str) else oracles, _target_name)
+    entrants = _named([learners] if isinstance(learners, str) else learners, _learner_name)
+    if not targets or not entrants:
+        raise InvalidInput("expected at least one oracle and one learner")
+    for learner, options in map(_with_options, entrants.values()):
+        resolve(learner, seed, options)  # a slip in the last name is found before anything is spent
+    runs = []
+    for target, name in product(targets, entrants):
+        runs.append(_run(target, targets[target], name, entrants[name], seed=seed, budget=budget))
+        if on_run:
+            on_run(runs[-1])
+        if runs[-1].status == "interrupted":
+            break
+    return Comparison(runs)
+
+
+def _run(target: str, source: Oracle | str, name: str, entrant: Entrant, **settings: Any) -> Run:
+    learner, options = _with_options(entrant)
+    started, oracle = time.monotonic(), None
+    try:
+        oracle = _Apart(connect(source) if isinstance(source, str) else source)
+        result = learn(oracle, learner, **settings, **options)
+    except KeyboardInterrupt:
+        status, reason = "interrupted", ""
+    except QueryLearnError as error:
+        refused = oracle and isinstance(error, OutsideClass | UnsupportedQuery | InvalidInput)
+        status, reason = "refused" if refused else "error", str(error)
+    else:
+        return Run(target, name, result.status, result.reason, result.usage, result.seconds, result)
+    return Run(target, name, status, reason, oracle.usage if oracle else {}, time.monotonic() - started)
+
+
+def _named(items: Iterable[Any] | Mapping[str, Any], name_of: Callable[[Any], str]) -> dict[str, Any]:
+    if isinstance(items, Mapping):
+        return dict(items)
+    named, counts = {}, Counter[str]()
+    for item in items:
+        counts[name := name_of(item)] += 1
+        named[name if counts[name] == 1 else f"{name} ({counts[name]})"] = item
+    return named
+
+
+def _target_name(source: Oracle | str) -> str:
+    if isinstance(source, str):
+        return source.rstrip("/").rpartition("/")[2]
+    return source.description.name or "target"
+
+
+def _learner_name(entrant: Entrant) -> str:
+    def text(value: object) -> str:
+        return str(getattr(value, "__name__", value))
+
+    learner, options = _with_options(entrant)
+    return " ".join([text(learner), *(f"{name}={text(value)}" for name, value in options.items())])
+
+
+def _with_options(entrant: Entrant) -> tuple[str | UserLearner, dict[str, Any]]:
+    return (entrant[0], dict(entrant[1])) if isinstance(entrant, tuple) else (entrant, {})

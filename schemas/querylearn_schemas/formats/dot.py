@@ -1,0 +1,89 @@
+"""Graphviz DOT."""
+
+import textwrap
+from collections.abc import Sequence
+
+from ..model.concepts import Tree
+from ..model.target import Target
+from .report import printable
+from .rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Step, steps_in
+from .rewriting.simplify import simplest
+from .rules.printer import Writer, bit_names
+
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in any label
+_LINE = 60
+
+
+def as_dot(target: Target) -> str:
+    concept = target.concept
+    if not (isinstance(concept, Tree) and concept.constant_leaves):
+        concept = simplest(concept, target.outputs)
+    return _Graph(Writer(target, concept, target.outputs), target.variables).text()
+
+
+def _label(text: str) -> str:
+    """In pieces, since Graphviz refuses a long string."""
+    lines = textwrap.wrap(printable(text), _LINE, break_on_hyphens=False) or [""]
+    return '"' + '\\n" + "'.join(line.translate(_ESCAPES) for line in lines) + '"'
+
+
+class _Graph:
+    def __init__(self, writer: Writer, variables: Sequence[str]) -> None:
+        self.writer, self.variables = writer, variables
+        self.lines: list[str] = []
+        self.steps: list[str] = []
+
+    def text(self) -> str:
+        for position, block in enumerate(self.writer.outline.steps):
+            self.steps.append(self._draw(block, self.writer.step(position)))
+        self._draw(self.writer.outline.main)
+        head = [
+            "digraph concept {",
+            '  node [shape=box, fontname="Helvetica"]',
+            '  edge [fontname="Helvetica"]',
+        ]
+        return "\n".join([*head, *self.lines, "}", ""])
+
+    def _node(self, text: str, style: str) -> str:
+        self.lines.append(f"  n{len(self.lines)} [label={_label(text)}, style={style}]")
+        return f"n{len(self.lines) - 1}"
+
+    def _edge(self, source: str, sink: str, text: str, style: str = "solid") -> None:
+        self.lines.append(f"  {source} -> {sink} [label={_label(text)}, style={style}]")
+
+    def _formula(self, formula: Formula, head: str, style: str) -> str:
+        text = self.variables[formula[1]] if formula[0] == "var" else self.writer.formula(formula)
+        node = self._node(head + text, style)
+        for position in sorted(set(steps_in(formula))):
+            self._edge(node, self.steps[position], self.writer.step(position), "dotted")
+        return node
+
+    def _draw(self, block: Block, name: str = "") -> str:
+        match block:
+            case Leaf(value, lattice):
+                data = lattice.dump(value)
+                plain = isinstance(data, str) and isinstance(value, str)
+                return self._node(data if plain else self.writer.value(value, lattice), "filled")
+            case Step(position):
+                return self.steps[position]
+            case Holds(formula):
+                return self._formula(formula, name and f"{name} = ", "filled")
+            case Combine(operation, parts):
+                node = self._node(operation, "bold")
+                names = bit_names(self.writer.lattice) if operation == "bits" else [""] * len(parts)
+                for label, part in zip(names, parts, strict=True):
+                    self._edge(node, self._draw(part), label)
+                return node
+        return self._rules(block)
+
+    def _rules(self, first: If) -> str:
+        rules, default = first.chain()
+        following = default and self._draw(default)
+        for rule in reversed(rules):
+            negated = rule.condition[0] == "not"
+            node = self._formula(rule.condition[1] if negated else rule.condition, "", "rounded")
+            for sink, holds in ((self._draw(rule.then), not negated), (following, negated)):
+                if sink:
+                    self._edge(node, sink, "yes" if holds else "no", "solid" if holds else "dashed")
+            following = node
+        return node

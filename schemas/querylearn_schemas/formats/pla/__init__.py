@@ -1,0 +1,1 @@
+"""Espresso PLA files."""

@@ -1,0 +1,1 @@
+"""Other forms of the same function: covers, small trees and outlines, for the writers to spell out."""

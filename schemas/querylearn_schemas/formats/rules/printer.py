@@ -1,0 +1,144 @@
+"""A concept for people: an indented tree, or rules with names, in the syntax of a rules file."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from ...model.concepts import Concept, PerBit
+from ...model.description import Description
+from ...model.lattices import BOOLEAN, TOP, Bits, Lattice, Product, Value
+from ...model.points import bits_of
+from ...model.target import Target
+from ..rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Outline, Step, negation
+from ..rewriting.simplify import simplest
+from .syntax import spell_name
+
+WIDTH = 100
+_INDENT = "    "
+_SIGNS = {"and": " & ", "xor": " ^ ", "or": " | "}  # from tightest to loosest
+
+
+def as_text(target: Target) -> str:
+    lines = Writer(target, simplest(target.concept, target.outputs), target.outputs).lines()
+    if target.care is not None:
+        lattice = target.outputs if isinstance(target.care, PerBit) else BOOLEAN
+        care = Writer(target, simplest(target.care, lattice), lattice).lines()
+        lines += ["", "EQ and SQ compare only where this is 1:", *_indented(care)]
+    return "\n".join(lines)
+
+
+def bit_names(lattice: Lattice) -> Sequence[str]:
+    names = lattice.names if isinstance(lattice, Bits) else None
+    return names or [f"y{bit}" for bit in range(lattice.top.bit_length())]
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [_INDENT + line for line in lines]
+
+
+class Writer:
+    """With `exact`, a tree is written in full and a value as in JSON, for the rules reader to take."""
+
+    def __init__(self, about: Description, concept: Concept, lattice: Lattice, exact: bool = False) -> None:
+        self.names = [spell_name(name) for name in about.variables]
+        self.outline = Outline(concept, lattice, share=not exact)
+        self.lattice, self.exact = lattice, exact
+
+    def lines(self) -> list[str]:
+        main, steps = self.outline.main, self.outline.steps
+        lines = self._block(_as_rules(main.formula) if isinstance(main, Holds) else main)
+        if steps:
+            lines.append("where")
+        for position in reversed(range(len(steps))):
+            lines += _indented(self._definition(self.step(position), steps[position]))
+        return lines
+
+    def step(self, position: int) -> str:
+        return f"step {self.outline.number(position)}"
+
+    def value(self, value: Value, lattice: Lattice) -> str:
+        if isinstance(lattice, Product):
+            return f"[{', '.join(map(self.value, value, lattice.factors))}]"
+        if isinstance(lattice, Bits) and lattice.names and not self.exact:
+            return "{" + ", ".join(spell_name(lattice.names[bit]) for bit in bits_of(value)) + "}"
+        data = lattice.dump(value)
+        return "top" if value is TOP else json.dumps(data, ensure_ascii=not str(data).isprintable())
+
+    def formula(self, formula: Formula, inside: str = "") -> str:
+        match formula:
+            case ("var", variable):
+                return self.names[variable]
+            case ("step", position):
+                return f"({self.step(position)})" if inside == "not" else self.step(position)
+            case ("not", argument):
+                return "!" + self.formula(argument, "not")
+            case (operation,):
+                return "1" if operation == "and" else "0"
+        operation, *arguments = formula
+        text = _SIGNS[operation].join([self.formula(argument, operation) for argument in arguments])
+        return text if not inside or (operation, inside) == ("and", "or") else f"({text})"
+
+    def wrapped(self, head: str, formula: Formula, tail: str = "") -> list[str]:
+        """One line if it fits. Otherwise literals fill the lines, and each larger operand starts its own."""
+        line = head + self.formula(formula) + tail
+        if len(line) <= WIDTH or formula[0] not in _SIGNS or len(formula) < 3:
+            return [line]
+        operation, first, *others = formula
+        sign, lines = _SIGNS[operation], [head + self.formula(first, operation)]
+        for argument in others:
+            text = sign + self.formula(argument, operation)
+            if argument[0] in _SIGNS or len(lines[-1]) + len(text) > WIDTH:
+                lines.append("   ")
+            lines[-1] += text
+        lines[-1] += tail
+        return lines
+
+    def _block(self, block: Block) -> list[str]:
+        match block:
+            case Leaf(value, lattice):
+                return [self.value(value, lattice)]
+            case Step(position):
+                return [self.step(position)]
+            case Holds(formula):
+                return self.wrapped("", formula)
+            case Combine("bits", parts):
+                named = zip(map(spell_name, bit_names(self.lattice)), parts, strict=True)
+                return [line for name, part in named for line in self._definition(name, part)]
+            case Combine(operation, parts):
+                bullets = (
+                    ("  " if i else "- ") + line for p in parts for i, line in enumerate(self._block(p))
+                )
+                return [f"{operation} of:", *bullets]
+        return list(self._rules(block))
+
+    def _rules(self, first: If) -> Iterator[str]:
+        rules, default = first.chain()
+        for rule in rules:
+            *lines, last = self.wrapped("if " if rule is first else "else if ", rule.condition, " then")
+            yield from lines
+            yield from self._after(last, rule.then)
+        if default:
+            yield from self._after("else", default)
+
+    def _after(self, head: str, block: Block) -> list[str]:
+        lines = self._block(block)
+        inline = len(lines) == 1 and not isinstance(block, If | Combine)
+        return [f"{head} {lines[0]}"] if inline else [head, *_indented(lines)]
+
+    def _definition(self, name: str, block: Block) -> list[str]:
+        if isinstance(block, Holds):
+            return self.wrapped(f"{name} = ", block.formula)
+        lines = self._after(f"{name} =", block)
+        short = len(lines) == 3 and isinstance(block, If) and sum(map(len, lines)) < WIDTH
+        return [" ".join(map(str.strip, lines))] if short else lines
+
+
+def _as_rules(formula: Formula) -> Block:
+    """A rule for each term of a DNF, or for each way to break a CNF."""
+    operation, *arguments = formula
+    one, zero = Leaf(1, BOOLEAN), Leaf(0, BOOLEAN)
+    if operation not in ("and", "or") or (arguments and not any(a[0] in _SIGNS for a in arguments)):
+        return If(formula, one, zero)
+    block: Block = zero if operation == "or" else one
+    for argument in reversed(arguments):
+        block = If(argument, one, block) if operation == "or" else If(negation(argument), zero, block)
+    return block

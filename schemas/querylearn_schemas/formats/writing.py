@@ -1,0 +1,59 @@
+"""A target or a hypothesis in the form that a person or another program wants."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import orjson
+
+from ..model.target import Target
+from ..protocol.errors import InvalidInput, LimitExceeded, excerpt
+from .dot import as_dot
+from .pla.writer import as_pla
+from .python.writer import as_python
+from .rewriting.bdd import Budget, TooLarge
+from .rules.printer import as_text
+from .rules.writer import as_rules, as_tree
+from .tables.writer import as_table
+
+_STEPS = 4_000_000
+
+_COMPACT: dict[str, Callable[[Target], str]] = {
+    "text": lambda target: as_text(target) + "\n",
+    "json": lambda target: orjson.dumps(target.to_json()).decode() + "\n",
+    "dot": as_dot,
+    "python": as_python,
+}
+_FLAT: dict[str, Callable[[Target, Budget], str]] = {  # these can be exponentially longer than the concept
+    "rules": as_rules,
+    "tree": as_tree,
+    "pla": as_pla,
+    "csv": as_table,
+    "tsv": partial(as_table, separator="\t"),
+}
+FORMATS = (*_COMPACT, *_FLAT)
+_SUFFIXES = {"txt": "text", "gv": "dot", "py": "python", "": "json"}
+
+
+def export(target: Target, format: str) -> str:
+    if format in _COMPACT:
+        return _COMPACT[format](target)
+    if format not in _FLAT:
+        raise InvalidInput(f"expected one of {', '.join(FORMATS)}, got {excerpt(format)}", "format")
+    try:
+        return _FLAT[format](target, Budget(_STEPS))
+    except TooLarge:
+        raise LimitExceeded(
+            f"the function is too large as {format}; {', '.join(_COMPACT)} always fit"
+        ) from None
+
+
+def format_for(filename: str) -> str:
+    """The format that a file's name asks for."""
+    suffix = PurePath(filename).suffix.lower().removeprefix(".")
+    if (format := _SUFFIXES.get(suffix, suffix)) not in FORMATS:
+        endings = ", ".join(
+            f".{ending}" for ending in ("json", "rules", "csv", "tsv", "pla", "dot", "py", "txt")
+        )
+        raise InvalidInput(f"cannot tell the format of {excerpt(filename)}; end its name in {endings}")
+    return format

@@ -1,0 +1,127 @@
+"""The one interface of every oracle: remote, in process, or a wrapped black box.
+
+Points are bit strings here and values are JSON, exactly as they are on the wire.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, overload
+
+from ..protocol.errors import InvalidInput, LimitExceeded, UnsupportedQuery, excerpt, within
+from ..protocol.fields import Json
+from ..protocol.limits import MAX_POINTS
+from .concepts import Concept, load_concept
+from .description import Description, default_names
+from .lattices import Lattice
+from .points import bits_of
+from .target import Target
+
+HypothesisQuery = Literal["eq", "sq"]
+HypothesisLike = Concept | Target | dict[str, Json] | str
+
+VERDICT = {"eq": "equivalent", "sq": "superset"}  # the field of each answer that holds yes or no
+
+
+class Example(NamedTuple):
+    """A point with the target's value there."""
+
+    point: str
+    value: Json
+
+
+class Oracle(ABC):
+    """Users call `mq`, `eq`, `sq` and `examples`. An oracle implements `values`, `compare` and `draw`."""
+
+    description: Description
+    caveat: str | None = None  # why a "yes" is not a proof, if it is not
+    batch_size = MAX_POINTS  # the most points that one round trip can carry
+
+    @property
+    def instance(self) -> str | None:
+        """Tells this target from any other that looks the same, if the oracle can."""
+        return None
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.description.variables
+
+    @property
+    def outputs(self) -> Lattice:
+        return self.description.outputs
+
+    @overload
+    def mq(self, points: str) -> Json: ...
+    @overload
+    def mq(self, points: Iterable[str]) -> list[Json]: ...
+    def mq(self, points: str | Iterable[str]) -> Json:
+        """The target's values at a batch of points, or its value at one."""
+        self.require("mq")
+        if isinstance(points, str):
+            return self.values([points])[0]
+        return self.values(points if isinstance(points, list) else list(points))
+
+    def eq(self, hypothesis: HypothesisLike) -> Example | None:
+        """None if the hypothesis equals the target, or else a point where they differ."""
+        self.require("eq")
+        return self.compare("eq", self.read(hypothesis))
+
+    def sq(self, hypothesis: HypothesisLike) -> Example | None:
+        """None if target ≤ hypothesis everywhere, or else a point where it is not."""
+        self.require("sq")
+        return self.compare("sq", self.read(hypothesis))
+
+    def examples(self, count: int, positive: bool = False) -> list[Example]:
+        """Random labelled points; with `positive`, only points whose value is not bottom."""
+        self.require("examples")
+        if type(count) is not int or count < 0:
+            raise InvalidInput(f"expected a whole number, got {excerpt(count)}", "count")
+        return self.draw(count, positive)
+
+    @abstractmethod
+    def values(self, points: Sequence[str]) -> list[Json]: ...
+
+    @abstractmethod
+    def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None: ...
+
+    def draw(self, count: int, positive: bool) -> list[Example]:
+        raise UnsupportedQuery("this oracle gives no examples")
+
+    def log(self) -> Iterable[Json]:
+        """The transcript that the oracle itself keeps of this run, if it keeps one."""
+        return ()
+
+    def require(self, kind: str) -> None:
+        if kind not in self.description.queries:
+            offered = ", ".join(self.description.queries) or "nothing"
+            raise UnsupportedQuery(f"this oracle does not answer {kind}; it answers {offered}")
+
+    def read(self, hypothesis: HypothesisLike) -> Concept:
+        """A hypothesis as a concept. It may be one already, or its JSON, or an expression."""
+        with within("hypothesis"):
+            if isinstance(hypothesis, Target):
+                hypothesis = self._aligned(hypothesis)
+            if isinstance(hypothesis, str):
+                hypothesis = {"type": "expr", "expr": hypothesis}
+            elif isinstance(hypothesis, Concept):
+                if hypothesis.support >> self.description.n:
+                    raise InvalidInput(f"expected variable numbers below {self.description.n}")
+                return hypothesis
+            return load_concept(hypothesis, self.variables, self.outputs)
+
+    def _aligned(self, function: Target) -> Concept | dict[str, Json]:
+        """Variables are matched by name. They go by position only if one side has the default names."""
+        concept, ours, theirs = function.concept, self.variables, function.variables
+        if theirs != ours:
+            numbers = {name: i for i, name in enumerate(ours)}
+            strangers = [theirs[i] for i in bits_of(concept.support) if theirs[i] not in numbers]
+            if strangers and not (len(ours) == len(theirs) and default_names(len(ours)) in (ours, theirs)):
+                raise InvalidInput(f"the oracle has no variable named {excerpt(strangers[0])}")
+            concept = concept.renumbered(
+                [i if strangers else numbers.get(x, 0) for i, x in enumerate(theirs)]
+            )
+        return concept if function.outputs == self.outputs else concept.to_json(function.outputs)
+
+
+def check_batch(size: int, field: str) -> None:
+    if size > MAX_POINTS:
+        raise LimitExceeded(f"a batch has at most {MAX_POINTS} points, got {size}", field)

@@ -1,0 +1,1 @@
+"""What travels between a client and a server: the schemas of the bodies, the errors and the limits."""

@@ -1,0 +1,78 @@
+"""The shapes of what is both sent and stored: a description, a target file and a transcript's entry."""
+
+from marshmallow import fields, validate
+
+from .fields import Exactly, StrictSchema, bulk, flag, integer
+from .limits import MAX_INTEGER, MAX_VARIABLES
+
+QUERIES = ("mq", "eq", "sq", "examples")
+OUTPUTS_REF = {"$ref": "#/components/schemas/Outputs"}
+CONCEPT_REF = {"$ref": "#/components/schemas/Concept"}
+POLICIES = ("random", "least")
+
+
+class SplitSchema(StrictSchema):
+    """The variables X that the tree reads. Its leaves are functions of the others, Y."""
+
+    tree = bulk({"type": "integer", "minimum": 0}, required=True)
+
+
+class ClassSchema(StrictSchema):
+    """A finite class of which the target is a secret member. Each concept has one bit for each point."""
+
+    points = bulk({"type": "string", "pattern": "^[01]+$"}, required=True)
+    concepts = bulk({"type": "string", "pattern": "^[01]+$"}, required=True)
+    elements = bulk({"type": "string"})
+
+
+class DescriptionSchema(StrictSchema):
+    name = Exactly(str)
+    description = Exactly(str, validate=validate.Length(max=10_000))
+    variables = fields.Raw(
+        required=True,
+        metadata={
+            "oneOf": [
+                {"type": "integer", "minimum": 1, "maximum": MAX_VARIABLES},
+                {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MAX_VARIABLES},
+            ]
+        },
+    )
+    outputs = Exactly(dict, {"allOf": [OUTPUTS_REF]}, required=True)
+    queries = bulk({"enum": list(QUERIES)})
+    split = fields.Nested(SplitSchema)
+    concept_class = fields.Nested(ClassSchema, data_key="class")
+
+
+class BudgetSchema(StrictSchema):
+    """The most that may be spent of each kind; a kind left out has no limit. MQ counts points."""
+
+    mq = integer(0, MAX_INTEGER)
+    eq = integer(0, MAX_INTEGER)
+    sq = integer(0, MAX_INTEGER)
+    examples = integer(0, MAX_INTEGER)
+    requests = integer(0, MAX_INTEGER)
+
+
+class TargetSchema(DescriptionSchema):
+    concept = Exactly(dict, {"allOf": [CONCEPT_REF]}, required=True)
+    care = Exactly(dict, {"allOf": [CONCEPT_REF]})
+    public = flag()
+    budget = fields.Nested(BudgetSchema)
+    policy = Exactly(str, validate=validate.OneOf(POLICIES))
+
+
+class ExampleSchema(StrictSchema):
+    point = Exactly(str, {"pattern": "^[01]+$"}, required=True)
+    value = fields.Raw(required=True, allow_none=True)
+
+
+class EntrySchema(StrictSchema):
+    """One answered query. An EQ or SQ with a null counterexample was answered yes."""
+
+    kind = Exactly(str, required=True, validate=validate.OneOf(QUERIES))
+    points = bulk({"type": "string"})
+    values = bulk({})
+    hypothesis = Exactly(dict)
+    counterexample = fields.Nested(ExampleSchema, allow_none=True, unknown="exclude")
+    positive = flag()
+    examples = fields.Nested(ExampleSchema, many=True, unknown="exclude")
