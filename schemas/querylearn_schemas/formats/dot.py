@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from ..model.concepts import Tree
 from ..model.target import Target
 from .report import printable
+from .rewriting.covers import bit_names
 from .rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Step, steps_in
 from .rewriting.simplify import simplest
-from .rules.printer import Writer, bit_names
+from .rules.printer import Printer
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in any label
 _LINE = 60
@@ -18,7 +19,7 @@ def as_dot(target: Target) -> str:
     concept = target.concept
     if not (isinstance(concept, Tree) and concept.constant_leaves):
         concept = simplest(concept, target.outputs)
-    return _Graph(Writer(target, concept, target.outputs), target.variables).text()
+    return _Graph(Printer(target, concept, target.outputs), target.variables).text()
 
 
 def _label(text: str) -> str:
@@ -28,15 +29,15 @@ def _label(text: str) -> str:
 
 
 class _Graph:
-    def __init__(self, writer: Writer, variables: Sequence[str]) -> None:
-        self.writer, self.variables = writer, variables
+    def __init__(self, printer: Printer, variables: Sequence[str]) -> None:
+        self.printer, self.variables = printer, variables
         self.lines: list[str] = []
         self.steps: list[str] = []
 
     def text(self) -> str:
-        for position, block in enumerate(self.writer.outline.steps):
-            self.steps.append(self._draw(block, self.writer.step(position)))
-        self._draw(self.writer.outline.main)
+        for position, block in enumerate(self.printer.outline.steps):
+            self.steps.append(self._draw(block, self.printer.step(position)))
+        self._draw(self.printer.outline.main)
         head = [
             "digraph concept {",
             '  node [shape=box, fontname="Helvetica"]',
@@ -52,10 +53,10 @@ class _Graph:
         self.lines.append(f"  {source} -> {sink} [label={_label(text)}, style={style}]")
 
     def _formula(self, formula: Formula, head: str, style: str) -> str:
-        text = self.variables[formula[1]] if formula[0] == "var" else self.writer.formula(formula)
+        text = self.variables[formula[1]] if formula[0] == "var" else self.printer.formula(formula)
         node = self._node(head + text, style)
         for position in sorted(set(steps_in(formula))):
-            self._edge(node, self.steps[position], self.writer.step(position), "dotted")
+            self._edge(node, self.steps[position], self.printer.step(position), "dotted")
         return node
 
     def _draw(self, block: Block, name: str = "") -> str:
@@ -63,14 +64,14 @@ class _Graph:
             case Leaf(value, lattice):
                 data = lattice.dump(value)
                 plain = isinstance(data, str) and isinstance(value, str)
-                return self._node(data if plain else self.writer.value(value, lattice), "filled")
+                return self._node(data if plain else self.printer.value(value, lattice), "filled")
             case Step(position):
                 return self.steps[position]
             case Holds(formula):
                 return self._formula(formula, name and f"{name} = ", "filled")
             case Combine(operation, parts):
                 node = self._node(operation, "bold")
-                names = bit_names(self.writer.lattice) if operation == "bits" else [""] * len(parts)
+                names = bit_names(self.printer.lattice) if operation == "bits" else [""] * len(parts)
                 for label, part in zip(names, parts, strict=True):
                     self._edge(node, self._draw(part), label)
                 return node

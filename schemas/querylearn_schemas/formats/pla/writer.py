@@ -9,7 +9,7 @@ from ...model.points import to_string
 from ...model.target import Target
 from ...protocol.errors import InvalidInput, excerpt
 from ..rewriting.bdd import Budget, Cube
-from ..rewriting.covers import cubes, output_bit
+from ..rewriting.covers import cube_text, cubes, output_bit
 
 
 def as_pla(target: Target, budget: Budget) -> str:
@@ -33,18 +33,10 @@ def as_pla(target: Target, budget: Budget) -> str:
     lines.append(f".p {len(on) + len(free)}")
     for symbol, masks in (("1", on), ("-", free)):
         lines += [
-            f"{pattern(cube, target.n)} {to_string(masks[cube], width).replace('1', symbol)}"
+            f"{cube_text(cube, target.n)} {to_string(masks[cube], width).replace('1', symbol)}"
             for cube in masks
         ]
     return "\n".join([*lines, ".e", ""])
-
-
-def pattern(cube: Cube, n: int) -> str:
-    """1, 0 or - for each variable."""
-    ones, zeros = to_string(cube[0], n), to_string(cube[1], n)
-    return "".join(
-        ["1" if one == "1" else "0" if zero == "1" else "-" for one, zero in zip(ones, zeros, strict=True)]
-    )
 
 
 def _names(keyword: str, names: Sequence[str]) -> str:

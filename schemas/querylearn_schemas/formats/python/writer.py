@@ -17,7 +17,6 @@ _HEAD = '''def predict(point):
         raise ValueError(f"expected {len(VARIABLES)} bits")
     x = {name: int(bit) for name, bit in zip(VARIABLES, point)}
 '''
-_WORDS = {"and": " and ", "or": " or "}
 
 
 def as_python(target: Target) -> str:
@@ -112,5 +111,5 @@ class _Writer:
             case ("xor", *arguments):
                 return f"sum([{', '.join(map(self._formula, arguments))}]) % 2"
         operation, *arguments = formula
-        text = _WORDS[operation].join([self._formula(argument, operation) for argument in arguments])
+        text = f" {operation} ".join([self._formula(argument, operation) for argument in arguments])
         return f"({text})" if inside else text

@@ -1,31 +1,31 @@
 """Any concept as cubes: a sum of terms, or rows of which the first that matches wins."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from ...model.concepts import (
-    Circuit,
-    Cnf,
-    Concept,
-    Const,
-    DecisionList,
-    Dnf,
-    Join,
-    Meet,
-    PerBit,
-    Term,
-    Tree,
-)
-from ...model.lattices import BOOLEAN, Lattice, Value
+from ...model.concepts import Circuit, Cnf, Concept, Const, DecisionList, Dnf, Join, Meet, PerBit, Tree
+from ...model.lattices import BOOLEAN, Bits, Lattice, Value
 from ...model.wires import FALSE, Wire
 from .bdd import TRUE, Budget, Cube, Diagrams, TooLarge
 from .trees import small_tree
 
 _RIVALS = 6  # values that compete for each place in the order of the rows
 
+Rows = list[tuple[Cube, Value]]  # the first row that matches wins, and the last matches every point
 
-class Rows(NamedTuple):
-    rows: list[Term]
-    default: Value
+
+def cube_text(cube: Cube, n: int) -> str:
+    """1, 0 or - for each variable."""
+    return "".join(["1" if cube[0] >> i & 1 else "0" if cube[1] >> i & 1 else "-" for i in range(n)])
+
+
+def bit_names(lattice: Lattice) -> Sequence[str]:
+    names = lattice.names if isinstance(lattice, Bits) else None
+    return names or [f"y{bit}" for bit in range(lattice.top.bit_length())]
+
+
+def as_decision_list(rows: Rows) -> DecisionList:
+    rules = tuple((Dnf(((*cube, 1),)), Const(value)) for cube, value in rows[:-1])
+    return DecisionList(rules, Const(rows[-1][1]))
 
 
 def output_bit(concept: Concept, bit: int, budget: Budget) -> Concept:
@@ -79,18 +79,18 @@ def cubes(concept: Concept, budget: Budget, value: int = 1) -> list[Cube]:
         wire = concept.wire(diagrams) ^ 1 ^ value
         return diagrams.cover(wire, wire)
     except TooLarge:
-        return [(ones, zeros) for ones, zeros, found in _paths(concept, BOOLEAN, budget) if found == value]
+        return [cube for cube, found in _paths(concept, BOOLEAN, budget) if found == value]
 
 
 def first_match_rows(concept: Concept, lattice: Lattice, budget: Budget) -> Rows:
     if lattice == BOOLEAN and isinstance(concept, Dnf | Cnf):
         value = int(isinstance(concept, Dnf))
-        return Rows([(*cube, value) for cube in cubes(concept, budget, value)], 1 - value)
+        return [(cube, value) for cube in cubes(concept, budget, value)] + [((0, 0), 1 - value)]
     try:
         return short_rows(concept, lattice, budget.share(2))
     except TooLarge:
-        *rows, (_, _, default) = _paths(concept, lattice, budget)
-        return Rows([row for row in rows if row[2] != default], default)
+        *rows, (_, default) = _paths(concept, lattice, budget)
+        return [row for row in rows if row[1] != default] + [((0, 0), default)]
 
 
 def short_rows(concept: Concept, lattice: Lattice, budget: Budget) -> Rows:
@@ -111,10 +111,10 @@ def short_rows(concept: Concept, lattice: Lattice, budget: Budget) -> Rows:
     while len(values) > 1:
         covers = {v: diagrams.cover(regions[v], diagrams.any((taken, regions[v]))) for v in values[:_RIVALS]}
         value = min(covers, key=lambda value: _length(covers[value]))
-        rows += [(*cube, value) for cube in covers[value]]
+        rows += [(cube, value) for cube in covers[value]]
         taken = diagrams.any((taken, regions[value]))
         values.remove(value)
-    return Rows(rows, values[0])
+    return [*rows, ((0, 0), values[0])]
 
 
 def _length(cover: list[Cube]) -> int:
@@ -131,7 +131,7 @@ def plain_tree(concept: Concept, lattice: Lattice, budget: Budget) -> Tree:
     return tree
 
 
-def _paths(concept: Concept, lattice: Lattice, budget: Budget) -> list[Term]:
+def _paths(concept: Concept, lattice: Lattice, budget: Budget) -> Rows:
     tree = plain_tree(concept, lattice, budget)
     budget.spend(2 * (tree.leaf_count - 1))
-    return [(ones, zeros, leaf.at(0, lattice)) for ones, zeros, leaf in tree.paths()][::-1]
+    return [((ones, zeros), leaf.at(0, lattice)) for ones, zeros, leaf in tree.paths()][::-1]

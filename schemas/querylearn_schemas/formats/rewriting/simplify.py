@@ -20,7 +20,7 @@ from ...model.concepts import (
 from ...model.lattices import BOOLEAN, Bits, Lattice
 from ...model.points import bits_of, mask_of
 from .bdd import TRUE, Budget, Diagrams, TooLarge
-from .covers import output_bit, short_rows
+from .covers import as_decision_list, output_bit, short_rows
 from .outline import keeps_sharing
 from .trees import small_tree
 
@@ -112,8 +112,7 @@ def _tree(concept: Concept, lattice: Lattice, budget: Budget) -> Concept:
 
 
 def _rules(concept: Concept, lattice: Lattice, budget: Budget) -> Concept:
-    rows, default = short_rows(concept, lattice, budget)
-    return DecisionList(tuple((Dnf(((o, z, 1),)), Const(value)) for o, z, value in rows), Const(default))
+    return as_decision_list(short_rows(concept, lattice, budget))
 
 
 def _formula(concept: Concept, lattice: Lattice, budget: Budget) -> Concept:

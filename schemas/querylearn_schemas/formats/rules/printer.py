@@ -8,6 +8,7 @@ from ...model.description import Description
 from ...model.lattices import BOOLEAN, TOP, Bits, Lattice, Product, Value
 from ...model.points import bits_of
 from ...model.target import Target
+from ..rewriting.covers import bit_names
 from ..rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Outline, Step, negation
 from ..rewriting.simplify import simplest
 from .syntax import spell_name
@@ -18,24 +19,19 @@ _SIGNS = {"and": " & ", "xor": " ^ ", "or": " | "}  # from tightest to loosest
 
 
 def as_text(target: Target) -> str:
-    lines = Writer(target, simplest(target.concept, target.outputs), target.outputs).lines()
+    lines = Printer(target, simplest(target.concept, target.outputs), target.outputs).lines()
     if target.care is not None:
         lattice = target.outputs if isinstance(target.care, PerBit) else BOOLEAN
-        care = Writer(target, simplest(target.care, lattice), lattice).lines()
+        care = Printer(target, simplest(target.care, lattice), lattice).lines()
         lines += ["", "EQ and SQ compare only where this is 1:", *_indented(care)]
     return "\n".join(lines)
-
-
-def bit_names(lattice: Lattice) -> Sequence[str]:
-    names = lattice.names if isinstance(lattice, Bits) else None
-    return names or [f"y{bit}" for bit in range(lattice.top.bit_length())]
 
 
 def _indented(lines: Sequence[str]) -> list[str]:
     return [_INDENT + line for line in lines]
 
 
-class Writer:
+class Printer:
     """With `exact`, a tree is written in full and a value as in JSON, for the rules reader to take."""
 
     def __init__(self, about: Description, concept: Concept, lattice: Lattice, exact: bool = False) -> None:

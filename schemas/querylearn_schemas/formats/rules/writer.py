@@ -2,13 +2,13 @@
 
 import json
 
-from ...model.concepts import Concept, Const, DecisionList, Dnf, PerBit
+from ...model.concepts import Concept, Dnf, PerBit
 from ...model.lattices import Bits
 from ...model.target import Target
 from ..formulas import MAX_FORMULA_TEXT
 from ..rewriting.bdd import Budget, TooLarge
-from ..rewriting.covers import cubes, first_match_rows, output_bit, plain_tree
-from .printer import Writer
+from ..rewriting.covers import as_decision_list, cubes, first_match_rows, output_bit, plain_tree
+from .printer import Printer
 from .syntax import spell_name
 
 
@@ -17,9 +17,7 @@ def as_rules(target: Target, budget: Budget) -> str:
     if isinstance(lattice, Bits):
         covers = (cubes(output_bit(concept, bit, budget), budget) for bit in range(lattice.width))
         return _file(target, PerBit(tuple(Dnf(tuple((*cube, 1) for cube in cover)) for cover in covers)))
-    rows, default = first_match_rows(concept, lattice, budget)
-    rules = tuple((Dnf(((ones, zeros, 1),)), Const(value)) for ones, zeros, value in rows)
-    return _file(target, DecisionList(rules, Const(default)))
+    return _file(target, as_decision_list(first_match_rows(concept, lattice, budget)))
 
 
 def as_tree(target: Target, budget: Budget) -> str:
@@ -28,7 +26,7 @@ def as_tree(target: Target, budget: Budget) -> str:
 
 def _file(target: Target, concept: Concept) -> str:
     outputs = target.outputs.to_json()
-    lines = Writer(target, concept, target.outputs, exact=True).lines()
+    lines = Printer(target, concept, target.outputs, exact=True).lines()
     if len(lines) == 1 and not isinstance(concept, PerBit):
         lines[0] = "else " + lines[0]
     variables = ", ".join(map(spell_name, target.variables))

@@ -9,10 +9,8 @@ from ...model.lattices import Bits, Lattice, Product, Value
 from ...model.points import to_string
 from ...model.target import Target
 from ...protocol.errors import InvalidInput
-from ..pla.writer import pattern
 from ..rewriting.bdd import Budget, Cube, TooLarge
-from ..rewriting.covers import cubes, first_match_rows, output_bit
-from ..rules.printer import bit_names
+from ..rewriting.covers import bit_names, cube_text, cubes, first_match_rows, output_bit
 from .outputs import BOUNDS, LATTICES
 from .reader import MAX_TABLE_CELLS
 from .spelling import ANY, fold
@@ -36,7 +34,7 @@ def as_table(target: Target, budget: Budget, separator: str = ",") -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\r\n")
     writer.writerow([f"in:{_name(name)}" for name in target.variables] + headings)
-    writer.writerows([*pattern(cube, target.n), *cells] for cube, cells in rows)
+    writer.writerows([*cube_text(cube, target.n), *cells] for cube, cells in rows)
     return text.getvalue()
 
 
@@ -58,17 +56,14 @@ def _headings(lattice: Lattice) -> list[str]:
 
 
 def _rows(concept: Concept, lattice: Lattice, budget: Budget) -> list[tuple[Cube, list[str]]]:
-    rows, default = first_match_rows(concept, lattice, budget)
-    rows = [*rows, (0, 0, default)]
+    rows = first_match_rows(concept, lattice, budget)
     if isinstance(lattice, Bits):
-        return [((ones, zeros), list(to_string(value, lattice.width))) for ones, zeros, value in rows]
-    values = [value if isinstance(lattice, Product) else (value,) for _, _, value in rows]
+        return [(cube, list(to_string(value, lattice.width))) for cube, value in rows]
+    rows = [(cube, value if isinstance(lattice, Product) else (value,)) for cube, value in rows]
     spelled: dict[str, set[str]] = {}
-    for label in {one for value in values for one in value if isinstance(one, str)}:
+    for label in {one for _, values in rows for one in values if isinstance(one, str)}:
         spelled.setdefault(fold(label), set()).add(label)
-    return [
-        (row[:2], [_cell(one, spelled) for one in value]) for row, value in zip(rows, values, strict=True)
-    ]
+    return [(cube, [_cell(one, spelled) for one in values]) for cube, values in rows]
 
 
 def _cell(value: Value, spelled: dict[str, set[str]]) -> str:
