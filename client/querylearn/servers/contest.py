@@ -135,11 +135,11 @@ class Contest:
         """
         own = {name: value for name, value in options.items() if name not in signature(learn).parameters}
         resolve(learner, 0, own)  # a slip here must not start the clock
-        chosen, mine = self._chosen(list(problems)), self.attempts()
+        chosen, attempts = self._chosen(list(problems)), self.attempts()
         for problem in chosen:
             name = problem["name"]
-            over = sum(attempt["name"] == name and attempt["status"] != "open" for attempt in mine)
-            for _ in range(problem["practice"] if practice else problem["instances"] - over):
+            finished = sum(attempt["name"] == name and attempt["status"] != "open" for attempt in attempts)
+            for _ in range(problem["practice"] if practice else problem["instances"] - finished):
                 yield (played := self._play_one(name, practice, give_up, learner, options))
                 if played.result and played.result.status == "interrupted":
                     return

@@ -17,7 +17,7 @@ from ..oracles.queries import encoded
 from ..storage import accounts, contests, targets
 from ..storage.accounts import Account
 from ..storage.database import Record, now
-from . import schedule
+from . import loaded, schedule
 from .rules import Rules, check_generators, read_rules
 
 
@@ -30,7 +30,7 @@ def find(db: Connection, name: str, lock: bool = False) -> Record:
 def load(backend: Backend, name: str) -> tuple[Record, Rules]:
     with backend.database.read() as db:
         contest = find(db, name)
-    return contest, backend.rules(contest.id)
+    return contest, loaded.rules(backend, contest.id)
 
 
 def is_organiser(caller: Account | None) -> bool:
@@ -66,7 +66,7 @@ def describe(contest: Record, rules: Rules, caller: Account | None) -> dict[str,
 def listing(backend: Backend) -> list[Json]:
     with backend.database.read() as db:
         rows = contests.listed(db)
-    return [summary(contest, backend.rules(contest.id)) for contest in rows]
+    return [summary(contest, loaded.rules(backend, contest.id)) for contest in rows]
 
 
 def creator(data: Json, organiser: Account) -> Callable[[Connection], Json]:

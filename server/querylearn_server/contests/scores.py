@@ -16,7 +16,7 @@ from querylearn_schemas.protocol.fields import Json
 from ..backend import Backend
 from ..storage import accounts
 from ..storage.accounts import Account
-from . import organising
+from . import loaded, organising
 
 Floats = NDArray[np.float64]
 
@@ -29,7 +29,7 @@ class Board:
 
     def __init__(self, backend: Backend, name: str, caller: Account | None) -> None:
         self.contest, self.rules = contest, rules = organising.load(backend, name)
-        ledger = backend.ledger(contest.id)
+        ledger = loaded.ledger(backend, contest.id)
         with backend.database.read() as db:
             solves = ledger.read(db)
             self.teams = [team for team in accounts.of_contest(db, contest.id) if not team.disabled]

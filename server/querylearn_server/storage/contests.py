@@ -67,6 +67,14 @@ def delete(db: Connection, contest_id: str) -> None:
     db.execute(running.values(closed="withdrawn"))
 
 
+def add_solve(db: Connection, attempt: Record, cost: float) -> None:
+    """The contest's row is locked, so solves commit in the order of their numbers."""
+    count = update(contests).where(contests.c.id == attempt.contest_id).values(solves=contests.c.solves + 1)
+    row = {"contest_id": attempt.contest_id, "team_id": attempt.owner_id, "problem": attempt.name}
+    number = db.scalar(count.returning(contests.c.solves))
+    db.execute(insert(solves), row | {"number": number, "time": attempt.solved, "cost": cost})
+
+
 def solves_after(db: Connection, contest_id: str, number: int) -> Sequence[Record]:
     query = select(solves.c.team_id, solves.c.problem, solves.c.time, solves.c.cost)
     later = query.where(solves.c.contest_id == contest_id, solves.c.number > number)
