@@ -48,7 +48,7 @@ def test_a_fit_asks_nothing_and_fits_every_known_point(kind, lattice):
     target = target_of("tree", lattice, 3)
     seen, f = sampled(target, 40), function_of(target)
     known, cover = list(seen.points), kind(seen)
-    assert 0 < cover.fit(10_000) < 10_000
+    assert 0 < cover.size(10_000) < 10_000
     fitted = cover.step().to_json(seen.f.lattice)
     assert [point for point, _ in seen.f.known()] == known
     for x in (to_string(point, 6) for point in known):

@@ -18,18 +18,18 @@ from querylearn_schemas.model.points import bits_of, mask_of
 from ..oracles.cached_target import CachedTarget, Learning, Mapped
 from .edges import find_edge
 from .evidence import Evidence
-from .steps import bitwise, to_the_end
+from .steps import Entrant, as_generator, bitwise
 
 _CONVINCING = 2  # a term is taken without a query if it covers this many new points for each literal
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative
 
 
 def dnf(f: CachedTarget, rng: Random) -> Learning:
-    return to_the_end(f, bitwise(Evidence(f), Cover))
+    return as_generator(f, bitwise(Evidence(f), Cover))
 
 
 def cnf(f: CachedTarget, rng: Random) -> Learning:
-    return to_the_end(f, bitwise(Evidence(f), DualCover))
+    return as_generator(f, bitwise(Evidence(f), DualCover))
 
 
 class _Term(NamedTuple):
@@ -46,8 +46,8 @@ class _Term(NamedTuple):
         return self._replace(mask=self.mask | 1 << variable)
 
 
-class Cover:
-    """Terms that cover the known points. `step` finds them with queries, and `fit` without."""
+class Cover(Entrant):
+    """Terms that cover the known points. `step` finds them with queries, and `size` without."""
 
     def __init__(self, seen: Evidence) -> None:
         self._seen = seen
@@ -71,8 +71,7 @@ class Cover:
             return self._concept()
         return None
 
-    def fit(self, limit: float) -> float:
-        """The literals that it takes to fit the known points, or `limit` if that is fewer."""
+    def size(self, limit: float) -> float:
         self._update()
         self._terms = [term for term in self._terms if not self._intruders(term)]
         size, terms = self._complete(limit), self._terms
@@ -204,6 +203,8 @@ class Cover:
 
 class SharedCover(Cover):
     """A term found for one output bit also serves every other bit that is 1 at all the known points in it."""
+
+    weight = 1.6
 
     def __init__(self, seen: Evidence) -> None:
         super().__init__(seen)

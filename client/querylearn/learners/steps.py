@@ -1,7 +1,7 @@
-"""Learners that advance in short steps, and learning a `bits` output one bit at a time."""
+"""Learners that advance in short steps, so that several can take turns on one cache."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
 from querylearn_schemas.model.concepts import Concept, PerBit
 from querylearn_schemas.model.lattices import Bits
@@ -10,13 +10,34 @@ from ..oracles.cached_target import CachedTarget, Learning
 from .evidence import Evidence
 
 
-class Stepper(Protocol):
+class Stepper(ABC):
+    @abstractmethod
     def step(self) -> Concept | None:
         """Do a little work, or return a hypothesis that fits every known point and so deserves an EQ."""
 
 
-class Fed:
-    """A learner that is given known points as its counterexamples, which saves their EQs."""
+class Entrant(Stepper):
+    """A learner in the race of `auto`. The one with the least `size * weight - head_start` leads."""
+
+    weight = 1.0
+    head_start = 0.0
+    can_be_challenged = True  # whether others get their `share` while it leads
+
+    def size(self, limit: float) -> float:
+        """How many tests of a variable it needs to fit the known points, at most `limit`. Asks nothing."""
+        return limit
+
+    def share(self, leader: float) -> float:
+        """The queries that it deserves for each one of a leader of this size."""
+        return 0
+
+    def guess(self) -> Concept | None:
+        """A hypothesis that fits the known points, if it has one at no query's cost."""
+        return None
+
+
+class Stepwise(Stepper):
+    """A generator, run in steps. Known points are its counterexamples, which saves their EQs."""
 
     def __init__(self, seen: Evidence, learning: Learning) -> None:
         self._seen, self._learning = seen, learning
@@ -32,7 +53,7 @@ class Fed:
         return None
 
 
-class Team:
+class BitByBit(Stepper):
     """One learner for each output bit, all on one cache. One EQ carries all their hypotheses."""
 
     def __init__(self, seen: Evidence, members: Sequence[Stepper]) -> None:
@@ -55,10 +76,10 @@ class Team:
 
 def bitwise(seen: Evidence, make: Callable[[Evidence], Stepper]) -> Stepper:
     """A learner for each output bit, or one for the whole of any other output."""
-    return Team(seen, [make(bit) for bit in seen.bits]) if isinstance(seen.f.lattice, Bits) else make(seen)
+    return BitByBit(seen, list(map(make, seen.bits))) if isinstance(seen.f.lattice, Bits) else make(seen)
 
 
-def to_the_end(f: CachedTarget, learner: Stepper) -> Learning:
+def as_generator(f: CachedTarget, learner: Stepper) -> Learning:
     while True:
         if (hypothesis := learner.step()) is not None:
             point, _ = yield hypothesis

@@ -13,8 +13,9 @@ from ...oracles.cached_target import CachedTarget, Learning
 from ..evidence import Evidence
 from ..leaves.discrimination import function_leaves
 from ..paper.cdnf import cdnf
-from ..steps import Fed, bitwise, to_the_end
-from .race import paid_step, race
+from ..steps import Stepper, Stepwise, as_generator, bitwise
+from .entrants import race
+from .race import paid_step
 
 _BOUNDED_SHARE = 1 / 16
 _SPLIT_SHARE = 3 / 4
@@ -22,19 +23,19 @@ _GRACE = 256  # queries before Figure 5's first turn; most small targets are lea
 
 
 def auto(f: CachedTarget, rng: Random) -> Learning:
-    return to_the_end(f, _Portfolio(f, rng))
+    return as_generator(f, _Portfolio(f, rng))
 
 
-class _Portfolio:
+class _Portfolio(Stepper):
     def __init__(self, f: CachedTarget, rng: Random) -> None:
         self._seen = seen = Evidence(f)
         self._learners = {
             "race": race(seen, rng),
-            "cdnf": bitwise(seen, lambda part: Fed(part, cdnf(part.f, rng, group_testing=True))),
+            "cdnf": bitwise(seen, lambda part: Stepwise(part, cdnf(part.f, rng, group_testing=True))),
         }
         self._shares = {"race": 1 - _BOUNDED_SHARE, "cdnf": _BOUNDED_SHARE}
         if f.split is not None:
-            self._learners["function-leaves"] = Fed(seen, function_leaves(f, rng, leaf="auto"))
+            self._learners["function-leaves"] = Stepwise(seen, function_leaves(f, rng, leaf="auto"))
             self._shares["function-leaves"] = _SPLIT_SHARE
             self._shares["race"] -= _SPLIT_SHARE
         self._spent: dict[str, int] = dict.fromkeys(self._shares, 0)

@@ -9,7 +9,7 @@ from querylearn_schemas.model.lattices import Value
 
 from ...oracles.cached_target import CachedTarget, Labelled
 from ..evidence import Evidence
-from ..steps import Fed
+from ..steps import Entrant, Stepwise
 from ..tree import tree
 from ..tree.evidence import TreeEvidence
 from ..tree.fitting import refit
@@ -38,29 +38,32 @@ class _Rationed(CachedTarget):
         return self._box.known(start)
 
 
-class Trees:
+class Trees(Entrant):
     """On a target that is no small tree, `tree` can ask without end between two EQs.
 
     So each step has a ration. A run that spends it is dropped, and the next starts from the cache.
     """
 
+    weight = 1.6  # a split takes more queries than a literal
+    head_start = 8  # a tree is the easiest to read
+
     def __init__(self, seen: Evidence, rng: Random) -> None:
         self._seen, self._rng, self._box = seen, rng, _Rationed(seen.f)
-        self._run: Fed | None = None
+        self._run: Stepwise | None = None
         self._edges = TreeEvidence(seen.f)  # those between any known points, whoever asked for them
         self._fitted: Node | None = None
 
     def step(self) -> Concept | None:
         known = self._seen.update()
         self._box.limit = known + int(_RATION * known) + 4 * self._box.n.bit_length()
-        self._run = self._run or Fed(self._seen, tree(self._box, self._rng, max_leaves=sys.maxsize))
+        self._run = self._run or Stepwise(self._seen, tree(self._box, self._rng, max_leaves=sys.maxsize))
         try:
             return self._run.step()
         except _Spent:
             self._run = None
             return None
 
-    def fit(self, limit: float) -> float:
+    def size(self, limit: float) -> float:
         """The splits of a tree for the known edges, and one for each leaf that still holds two values."""
         if not self._seen.update():
             return 0

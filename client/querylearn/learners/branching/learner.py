@@ -14,7 +14,7 @@ from querylearn_schemas.model.points import mask_of
 from ...oracles.cached_target import CachedTarget, Learning
 from ..edges import find_edge
 from ..evidence import Evidence
-from ..steps import bitwise, to_the_end
+from ..steps import Stepper, as_generator, bitwise
 from .ordering import sifted
 from .program import Program
 
@@ -25,10 +25,10 @@ _ROUGH = 0.05  # a program that gets more of the known points wrong is too poor 
 
 
 def branching(f: CachedTarget, rng: Random) -> Learning:
-    return to_the_end(f, bitwise(Evidence(f), Branching))
+    return as_generator(f, bitwise(Evidence(f), Branching))
 
 
-class Branching:
+class Branching(Stepper):
     def __init__(self, seen: Evidence) -> None:
         self.seen = seen
         self.hypothesis: Concept = Const(seen.f.lattice.bottom)
