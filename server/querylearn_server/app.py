@@ -13,6 +13,7 @@ from .api import attempts, callers, contests, meta, problems, targets, teams, to
 from .api.base import NameConverter, Orjson, release
 from .api.openapi import Api
 from .backend import Backend
+from .contests import scoring
 
 _API_HEADERS = [("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store")]
 
@@ -20,6 +21,7 @@ _API_HEADERS = [("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-sto
 def create_app(backend: Backend) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.extensions["querylearn"] = backend
+    backend.solve_listeners.append(scoring.record_solve)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.json = Orjson(app)
     app.url_map.converters["name"] = NameConverter

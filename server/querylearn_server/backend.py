@@ -1,18 +1,18 @@
 """What one server process holds: connections, and caches of what never changes."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import orjson
+from sqlalchemy import Connection
 
 from querylearn_schemas.model.target import Target
 
-from .contests.ledger import Ledger
-from .contests.rules import Rules, read_rules
 from .limiter import Limiter
 from .settings import Settings
-from .storage import accounts, contests, targets
-from .storage.database import Database
-from .storage.debts import LocalDebts, SharedDebts
+from .storage import accounts, targets
+from .storage.database import Database, Record
+from .storage.rates import LocalRates, SharedRates
 from .teacher import Teacher
 
 
@@ -21,12 +21,11 @@ class Backend:
         self.settings = settings
         self.admin_hash = accounts.hashed(settings.admin_token)
         self.database = Database(settings.database)
-        debts = LocalDebts() if self.database.is_sqlite else SharedDebts(self.database)
-        self.limiter = Limiter(debts, settings.solver_seconds)
+        rates = LocalRates() if self.database.is_sqlite else SharedRates(self.database)
+        self.limiter = Limiter(rates, settings.solver_seconds)
         self.target = lru_cache(256)(self._target)
         self.teacher = lru_cache(1024)(self._teacher)
-        self.rules = lru_cache(256)(self._rules)
-        self.ledger = lru_cache(32)(self._ledger)
+        self.solve_listeners: list[Callable[[Backend, Connection, Record], None]] = []
 
     def prepare(self) -> None:
         """Bring the database up to date. Several hosts may do so at once."""
@@ -42,10 +41,7 @@ class Backend:
     def _teacher(self, target_id: str, seed: bytes) -> Teacher:
         return Teacher(self.target(target_id), seed=seed, solver_seconds=self.settings.solver_seconds)
 
-    def _rules(self, contest_id: str) -> Rules:
-        with self.database.read() as db:
-            document = contests.rules(db, contest_id)
-        return read_rules(orjson.loads(document))
-
-    def _ledger(self, contest_id: str) -> Ledger:
-        return Ledger(contest_id, list(self.rules(contest_id).problems))
+    def announce_solve(self, db: Connection, attempt: Record) -> None:
+        """In the transaction that stores an attempt's first yes."""
+        for listener in self.solve_listeners:
+            listener(self, db, attempt)

@@ -11,7 +11,7 @@ from querylearn_schemas.protocol.error_types import ErrorType
 
 from .errors import Refusal
 from .settings import THREADS
-from .storage.debts import Debts
+from .storage.rates import RateStore
 
 BURST_SECONDS = 10  # a caller may be this far ahead of its rate
 _SOLVER_WINDOW = 60
@@ -29,24 +29,24 @@ class Allowance(NamedTuple):
 class Limiter:
     """An allowance of None has no limit."""
 
-    def __init__(self, debts: Debts, solver_seconds: float) -> None:
-        self._debts, self._solver_seconds = debts, solver_seconds
+    def __init__(self, rates: RateStore, solver_seconds: float) -> None:
+        self._rates, self._solver_seconds = rates, solver_seconds
         self._waiting_room = threading.Semaphore(THREADS // 2)  # the other threads stay free for MQ
         self._large_bodies = threading.Semaphore(_LARGE_BODIES)
 
     def admit(self, allowance: Allowance | None) -> None:
         if allowance is not None:
             rate = allowance.requests_per_second
-            if wait := self._debts.add(f"requests {allowance.key}", 1 / rate, BURST_SECONDS):
+            if wait := self._rates.add(f"requests {allowance.key}", 1 / rate, BURST_SECONDS):
                 raise _too_soon(f"the limit is {rate:g} requests a second; ask MQ in batches", wait)
 
     def worked(self, allowance: Allowance | None, seconds: float) -> None:
         """A request that kept the server's thread busy uses up as many seconds of the caller's rate."""
         if allowance is not None and seconds > _SLIGHT_SECONDS:
-            self._debts.add(f"requests {allowance.key}", seconds, math.inf)
+            self._rates.add(f"requests {allowance.key}", seconds, math.inf)
 
     def guessed_wrong(self, address: str) -> None:
-        if wait := self._debts.add(f"guesses {address}", 1, _WRONG_GUESSES):
+        if wait := self._rates.add(f"guesses {address}", 1, _WRONG_GUESSES):
             raise _too_soon("too many wrong tokens or codes came from this address", wait)
 
     def large_body(self) -> AbstractContextManager[None]:
@@ -65,12 +65,12 @@ class Limiter:
             return
         key, share = f"solver {allowance.key}", allowance.solver_seconds_per_minute
         scale, started = _SOLVER_WINDOW / share, time.monotonic()
-        if wait := self._debts.add(key, self._solver_seconds * scale, _SOLVER_WINDOW):
+        if wait := self._rates.add(key, self._solver_seconds * scale, _SOLVER_WINDOW):
             raise _too_soon(f"the limit is {share:g} s of solver time a minute", wait)
         try:
             yield
         finally:
-            self._debts.add(key, min(time.monotonic() - started - self._solver_seconds, 0) * scale, math.inf)
+            self._rates.add(key, min(time.monotonic() - started - self._solver_seconds, 0) * scale, math.inf)
 
 
 @contextmanager

@@ -5,14 +5,14 @@ import pytest
 from querylearn_server.errors import Refusal
 from querylearn_server.limiter import Allowance, Limiter
 from querylearn_server.storage.database import Database
-from querylearn_server.storage.debts import LocalDebts, SharedDebts
+from querylearn_server.storage.rates import LocalRates, SharedRates
 from tests.calls import fresh
 
 
 @pytest.fixture
 def limiter(api):
     with closing(Database(api.database)) as database:
-        yield Limiter(LocalDebts() if database.is_sqlite else SharedDebts(database), solver_seconds=25)
+        yield Limiter(LocalRates() if database.is_sqlite else SharedRates(database), solver_seconds=25)
 
 
 def test_heavy_work_uses_up_the_request_rate(limiter):

@@ -88,9 +88,9 @@ def reveal(attempt: str) -> Response:
 
 
 def _ask(kind: type[Query], attempt: str) -> bytes:
-    held, owner, key = backend(), caller(), idempotency_key()
-    state = metering.gate(held, owner, attempt, key)
-    return metering.ask(held, owner, state, kind(held.teacher(state.target_id, state.seed), body()), key)
+    server, owner, key = backend(), caller(), idempotency_key()
+    state = metering.gate(server, owner, attempt, key)
+    return metering.ask(server, owner, state, kind(server.teacher(state.target_id, state.seed), body()), key)
 
 
 add_queries(blp, "/<name:attempt>", _ask, security=[{"token": []}])

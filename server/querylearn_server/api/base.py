@@ -91,8 +91,8 @@ def body() -> Json:
     if len(data) > _LARGE_BYTES:  # parsed, it takes many times its size
         if sum(map(data.count, b",[{")) > MAX_JSON_ITEMS:
             raise LimitExceeded(f"a body has at most {MAX_JSON_ITEMS} commas and opening brackets")
-        request.environ["querylearn.held"] = held = ExitStack()
-        held.enter_context(backend().limiter.large_body())
+        request.environ["querylearn.place"] = place = ExitStack()
+        place.enter_context(backend().limiter.large_body())
     try:
         return parse_json(data)
     except InvalidInput as error:
@@ -101,8 +101,8 @@ def body() -> Json:
 
 def release(_: BaseException | None) -> None:
     """At the end of each request."""
-    if held := request.environ.pop("querylearn.held", None):
-        held.close()
+    if place := request.environ.pop("querylearn.place", None):
+        place.close()
 
 
 def reply(data: Json, status: int = 200) -> Response:
@@ -123,7 +123,7 @@ def idempotency_key() -> str | None:
     return key
 
 
-def once(act: Callable[[Connection], Json], alone: bool = False) -> Json:
+def once(act: Callable[[Connection], Json], exclusive: bool = False) -> Json:
     """Run `act` in a transaction; a retry of the request gets what it returned the first time."""
     ticket, database = None, backend().database
     if (key := idempotency_key()) is not None:
@@ -132,4 +132,4 @@ def once(act: Callable[[Connection], Json], alone: bool = False) -> Json:
             raise Refusal(ErrorType.MALFORMED, detail)
         digest = hashlib.sha256(orjson.dumps([request.method, request.full_path]) + request.get_data())
         ticket = replays.Ticket(orjson.dumps([g.token, key]), digest.digest())
-    return replays.once(database, ticket, database.exclusive if alone else database.write, act)
+    return replays.once(database, ticket, database.exclusive if exclusive else database.write, act)

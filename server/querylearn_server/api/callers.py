@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from querylearn_schemas.protocol.error_types import ErrorType
 
 from ..backend import Backend
+from ..contests import loaded
 from ..errors import Refusal
 from ..limiter import Allowance
 from ..storage import accounts
@@ -24,7 +25,7 @@ _VISITOR_SOLVER_SECONDS = 60
 
 def identify() -> None:
     """Before each request. A wrong token is refused even where none is needed."""
-    path, held = request.path, backend()
+    path, server = request.path, backend()
     g.clocks = time.perf_counter(), time.thread_time()
     g.caller = g.allowance = None
     g.token = ""
@@ -33,18 +34,18 @@ def identify() -> None:
     if header := request.environ.get("HTTP_AUTHORIZATION"):
         scheme, _, token = header.partition(" ")
         g.token = token.strip() if scheme.lower() == "bearer" else ""
-        g.caller = _holder(held, g.token)
-    g.allowance = _allowance(held, g.caller)
-    held.limiter.admit(g.allowance)
+        g.caller = _holder(server, g.token)
+    g.allowance = _allowance(server, g.caller)
+    server.limiter.admit(g.allowance)
 
 
-def _holder(held: Backend, token: str) -> Account:
+def _holder(server: Backend, token: str) -> Account:
     token_hash = accounts.hashed(token)
-    if hmac.compare_digest(token_hash, held.admin_hash):
+    if hmac.compare_digest(token_hash, server.admin_hash):
         return ADMIN
-    account = accounts.by_hash(held.database, token_hash)
+    account = accounts.by_hash(server.database, token_hash)
     if account is None or account.disabled:
-        held.limiter.guessed_wrong(str(request.remote_addr))
+        server.limiter.guessed_wrong(str(request.remote_addr))
         if account is not None:
             raise Refusal(ErrorType.FORBIDDEN, "the organiser has disabled this team")
         raise Refusal(
@@ -53,11 +54,11 @@ def _holder(held: Backend, token: str) -> Account:
     return account
 
 
-def _allowance(held: Backend, caller: Account | None) -> Allowance | None:
+def _allowance(server: Backend, caller: Account | None) -> Allowance | None:
     if caller is None:
-        return Allowance(str(request.remote_addr), held.settings.visitor_rate, _VISITOR_SOLVER_SECONDS)
+        return Allowance(str(request.remote_addr), server.settings.visitor_rate, _VISITOR_SOLVER_SECONDS)
     if caller.role == "team":
-        return Allowance(caller.id, **held.rules(caller.contest_id).settings["rates"])
+        return Allowance(caller.id, **loaded.rules(server, caller.contest_id).settings["rates"])
     return Allowance(caller.id, *_PARTICIPANT) if caller.role == "participant" else None
 
 
@@ -68,7 +69,7 @@ def finish(response: Response) -> Response:
     return response
 
 
-def _account_for(held: Backend, state: Any, asked: Request, status: int) -> None:
+def _account_for(server: Backend, state: Any, asked: Request, status: int) -> None:
     """The log has no header, query or body, and no path that led nowhere."""
     took, worked = time.perf_counter() - state.clocks[0], time.thread_time() - state.clocks[1]
     who = f"{asked.remote_addr} {state.caller.id if state.caller else '-'}"
@@ -76,9 +77,9 @@ def _account_for(held: Backend, state: Any, asked: Request, status: int) -> None
         f"{asked.method} {asked.path if status < 300 else asked.url_rule or '-'} {status} {took * 1e3:.1f}ms"
     )
     with suppress(SQLAlchemyError, OSError):  # the reply has left, and the next request will tell
-        held.limiter.worked(state.allowance, worked)
-        if held.settings.log:
-            held.settings.log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {who} {what}\n".encode())
+        server.limiter.worked(state.allowance, worked)
+        if server.settings.log:
+            server.settings.log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {who} {what}\n".encode())
 
 
 def caller() -> Account:

@@ -54,7 +54,7 @@ def create_contest(options: dict[str, bool]) -> Json:
     """Create a contest. The teams' tokens and the invitation code are shown only in this reply"""
     create = organising.creator(body(), caller())
     if not options.get("check"):
-        return once(create, alone=True)
+        return once(create, exclusive=True)
     with backend().database.exclusive() as db:
         created = create(db)
         db.rollback()

@@ -1,6 +1,7 @@
 """/v1/targets: the catalogue, and public targets as oracles."""
 
 import secrets
+from dataclasses import replace
 from typing import Any
 
 from flask import g, request
@@ -60,7 +61,7 @@ def add_target(options: dict[str, Any]) -> Json:
     """Add a target: as JSON, from a generator, or as a file in another format"""
     upload, extra = _read_file(**options) if options else (catalogue.read_upload(body()), {})
     teacher = Teacher(upload.target, solver_seconds=backend().settings.solver_seconds)
-    return reply(once(lambda db: describe(teacher, catalogue.add(db, upload)) | extra, alone=True), 201)
+    return reply(once(lambda db: describe(teacher, catalogue.add(db, upload)) | extra, exclusive=True), 201)
 
 
 def _read_file(name: str = "", public: bool = False, **options: Any) -> tuple[Upload, Json]:
@@ -69,7 +70,7 @@ def _read_file(name: str = "", public: bool = False, **options: Any) -> tuple[Up
     if request.mimetype == "multipart/form-data":
         raise InvalidInput("send the file itself as the body: curl --data-binary @FILE")
     target, report = read_target(request.get_data(), **options)
-    return catalogue.named(target, name, public), {"report": report.to_json()}
+    return Upload.of(replace(target, name=name, public=public)), {"report": report.to_json()}
 
 
 @blp.get("/<name:name>")

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LOCAL_RATE = 5000
 _MIN_EXPOSED_TOKEN = 16
-_SWITCH_SECONDS = (
-    0.0005  # beside a busy thread, a small query waits this long after each call into the system
-)
+_SWITCH_SECONDS = 0.0005  # beside a busy thread, a small query waits this long after each system call
 
 
 @click.command()

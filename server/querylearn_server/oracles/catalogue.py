@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from dataclasses import replace
 from typing import NamedTuple
 
 import orjson
@@ -22,7 +21,6 @@ from ..errors import Refusal
 from ..generators import Generator, GeneratorSchema
 from ..storage import contests, targets
 from ..storage.accounts import Account
-from ..storage.direct import Direct
 from ..teacher import Teacher
 from .queries import encoded
 
@@ -71,11 +69,6 @@ def read_upload(body: Json) -> Upload:
     return Upload.of(Target.from_json(body))
 
 
-def named(target: Target, name: str, public: bool) -> Upload:
-    """The request alone says whether a file's target is public, whatever the file says."""
-    return Upload.of(replace(target, name=name, public=public))
-
-
 def add(db: Connection, upload: Upload) -> str:
     target = upload.target
     if targets.by_name(db, str(target.name)):
@@ -103,8 +96,7 @@ def listing(backend: Backend, caller: Account | None) -> list[Json]:
 
 def find(backend: Backend, name: str, private_too: bool = False) -> tuple[Teacher, str]:
     """A target's teacher, and its id."""
-    with Direct(backend.database) as db:
-        row = db.run(targets.BY_NAME, name=name)
+    row = targets.find(backend.database, name)
     if row is None or not (row.public or private_too):
         detail = f"no public target is named {excerpt(name)}; a private one is reached by POST /v1/attempts"
         raise Refusal(ErrorType.NOT_FOUND, detail)

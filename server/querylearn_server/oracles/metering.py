@@ -9,17 +9,15 @@ from collections.abc import Mapping
 import orjson
 from sqlalchemy.exc import IntegrityError
 
-from querylearn_schemas.protocol.bodies import COUNTERS
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.errors import BudgetExceeded, QueryLearnError
 from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
-from ..storage import attempts, contests
+from ..storage import attempts
 from ..storage.accounts import Account
 from ..storage.database import Record
-from ..storage.direct import Direct
 from ..storage.replays import key_reused
 from .attempts import absent, status, usage
 from .queries import Query
@@ -38,8 +36,7 @@ class _Overtaken(Exception):
 
 def gate(backend: Backend, caller: Account, attempt_id: str, key: str | None) -> Record:
     """Only its owner may spend an attempt's budget."""
-    with Direct(backend.database) as db:
-        attempt: Record | None = db.run(attempts.GATE, attempt=attempt_id, key=key)
+    attempt: Record | None = attempts.gate(backend.database, attempt_id, key)
     if attempt is None or attempt.owner_id != caller.id:
         raise absent()
     return attempt
@@ -56,8 +53,7 @@ def ask(backend: Backend, caller: Account, attempt: Record, query: Query, key: s
         except (IntegrityError, QueryLearnError):  # perhaps because a twin of this request came first
             if key is None or not (attempt := gate(backend, caller, attempt.id, key)).seen:
                 raise
-    with Direct(backend.database) as db:
-        row = db.run(attempts.LOGGED, attempt=attempt.id, key=key)
+    row = attempts.logged(backend.database, attempt.id, key)
     if (row.kind, row.question) != (query.kind, query.question):
         raise key_reused()
     return _reply(row.answer, usage(row))
@@ -66,24 +62,15 @@ def ask(backend: Backend, caller: Account, attempt: Record, query: Query, key: s
 def _answer(backend: Backend, attempt: Record, query: Query, key: str | None) -> bytes:
     answer = query.answer(attempt.examples)
     body, cost = orjson.dumps(answer.body), {query.kind: answer.cost, "requests": 1}
-    solved = answer.body.get("equivalent")
-    rules = backend.rules(attempt.contest_id) if solved and attempt.number else None
-    with Direct(backend.database, write=True) as db:
-        number = db.run(contests.COUNT_SOLVE, contest=attempt.contest_id).solves if rules else None
-        state = db.run(attempts.CHARGE, attempt=attempt.id, **{f"more_{c}": cost.get(c, 0) for c in COUNTERS})
+
+    def check(state: Record) -> None:
         _check(state, cost, charged=True)
         if query.kind == "examples" and state.examples != attempt.examples + answer.cost:
             raise _Overtaken
-        spent = usage(state)
-        row = {"kind": query.kind, "key": key, "question": query.question, "answer": body, **spent}
-        db.run(attempts.APPEND, attempt_id=attempt.id, time=state.now, **row)
-        if solved:
-            db.run(attempts.SOLVE, attempt=attempt.id, time=state.now, reason="solved" if rules else None)
-        if rules:
-            who = {"contest_id": attempt.contest_id, "team_id": attempt.owner_id, "problem": attempt.name}
-            paid = rules.problems[attempt.name].cost(spent)
-            db.run(contests.ADD_SOLVE, number=number, time=state.now, cost=paid, **who)
-    return _reply(body, spent)
+
+    row = {"kind": query.kind, "key": key, "question": query.question, "answer": body}
+    on_solve = backend.announce_solve if answer.body.get("equivalent") else None
+    return _reply(body, usage(attempts.charge(backend.database, attempt, cost, row, check, on_solve)))
 
 
 def _check(state: Record, cost: Mapping[str, int], charged: bool) -> None:

@@ -8,11 +8,10 @@ import numpy as np
 import orjson
 from marshmallow import Schema
 
-from querylearn_schemas.model.concepts import evaluate
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.lattices import Bits, Lattice, Product
 from querylearn_schemas.model.oracle import VERDICT, HypothesisQuery
-from querylearn_schemas.model.points import FEW, check_points, read_batch, to_strings
+from querylearn_schemas.model.points import read_batch, to_strings
 from querylearn_schemas.protocol import bodies as protocol
 from querylearn_schemas.protocol.errors import LimitExceeded
 from querylearn_schemas.protocol.fields import Json, load
@@ -39,9 +38,9 @@ class Query(ABC):
     question: bytes
     cost = 1
 
-    def __init__(self, teacher: Teacher, body: Json) -> None:
-        teacher.require(self.kind)
-        self.teacher = teacher
+    def __init__(self, oracle: Teacher, body: Json) -> None:
+        oracle.require(self.kind)
+        self.oracle = oracle
         self.read(**self._fields(body))
 
     def _fields(self, body: Json) -> dict[str, Any]:
@@ -69,23 +68,12 @@ class Membership(Query):
         return dict(body) if plain else super()._fields(body)
 
     def read(self, points: list[str]) -> None:
-        self.cost = _checked_size(len(points), self.teacher.target, "points")
-        self._points, n = points, self.teacher.target.n
-        if self.cost > FEW:
-            self._rows = read_batch(points, n)
-            packed = np.packbits(self._rows).tobytes()
-        else:  # the same bytes
-            check_points(points, n)
-            padding = -self.cost * n % 8
-            packed = (int("".join(points) or "0", 2) << padding).to_bytes((self.cost * n + padding) // 8)
-        self.question = self.cost.to_bytes(4) + packed
+        self.cost = _checked_size(len(points), self.oracle.description, "points")
+        self._points, rows = points, read_batch(points, self.oracle.description.n)
+        self.question = self.cost.to_bytes(4) + np.packbits(rows).tobytes()
 
     def answer(self, position: int) -> Answer:
-        target = self.teacher.target
-        if self.cost <= FEW:
-            return Answer({"values": target.values(self._points)}, self.cost)
-        values = evaluate(target.concept, target.outputs, self._rows, target.outputs.dump)
-        return Answer({"values": values}, self.cost)
+        return Answer({"values": self.oracle.values(self._points)}, self.cost)
 
     @classmethod
     def entry(cls, question: bytes, answer: bytes, n: int) -> dict[str, Json]:
@@ -102,11 +90,11 @@ class Equivalence(Query):
     gives: ClassVar[type[Schema]] = protocol.EqAnswerSchema
 
     def read(self, hypothesis: dict[str, Json]) -> None:
-        self._hypothesis = self.teacher.read(hypothesis)
+        self._hypothesis = self.oracle.read(hypothesis)
         self.question = encoded(hypothesis, "hypothesis")
 
     def answer(self, position: int) -> Answer:
-        example = self.teacher.compare(self.kind, self._hypothesis)
+        example = self.oracle.compare(self.kind, self._hypothesis)
         if example is None:
             return Answer({VERDICT[self.kind]: True}, 1)
         return Answer({VERDICT[self.kind]: False, "counterexample": example._asdict()}, 1)
@@ -127,11 +115,11 @@ class Examples(Query):
     takes, gives = protocol.DrawSchema(), protocol.ExamplesSchema
 
     def read(self, count: int, positive: bool) -> None:
-        self.cost, self._positive = _checked_size(count, self.teacher.target, "count"), positive
+        self.cost, self._positive = _checked_size(count, self.oracle.description, "count"), positive
         self.question = orjson.dumps([count, positive])
 
     def answer(self, position: int) -> Answer:
-        drawn = self.teacher.draw_at(position, self.cost, self._positive)
+        drawn = self.oracle.draw_at(position, self.cost, self._positive)
         return Answer({"examples": [{"point": point, "value": value} for point, value in drawn]}, len(drawn))
 
     @classmethod
@@ -143,11 +131,7 @@ QUERIES: dict[str, type[Query]] = {q.kind: q for q in (Membership, Equivalence, 
 
 
 def describe(teacher: Teacher, target_id: str) -> dict[str, Json]:
-    limits: dict[str, float] = {
-        **PUBLISHED,
-        "points": most_points(teacher.target),
-        "json_items": MAX_JSON_ITEMS,
-    }
+    limits: Json = {**PUBLISHED, "points": most_points(teacher.description), "json_items": MAX_JSON_ITEMS}
     limits |= {"solver_seconds": teacher.solver_seconds}
     return teacher.description.describe() | {"instance": target_id, "limits": limits}
 

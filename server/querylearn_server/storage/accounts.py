@@ -8,8 +8,8 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from querylearn_schemas.protocol.bodies import folded
 
 from ..settings import new_token
+from ._direct import Statement
 from .database import NOW, Database
-from .direct import Direct, Statement
 from .tables import accounts, new_id
 
 
@@ -36,8 +36,7 @@ def hashed(secret: str) -> bytes:
 
 
 def by_hash(database: Database, token_hash: bytes) -> Account | None:
-    with Direct(database) as db:
-        row = db.run(_BY_HASH, hash=token_hash)
+    row = _BY_HASH.read(database, hash=token_hash)
     return None if row is None else Account(row.id, row.name, row.role, row.contest_id, bool(row.disabled))
 
 

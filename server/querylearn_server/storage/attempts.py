@@ -1,14 +1,14 @@
 """Attempts and their logs. Every attempt that is read comes with the database's clock, as `now`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from querylearn_schemas.protocol.bodies import COUNTERS
 
-from .database import NOW, Record
-from .direct import Statement
+from ._direct import Direct, Statement
+from .database import NOW, Database, Record
 from .tables import attempts, contests, log, new_id
 
 _PAGE_ROWS = 1000
@@ -22,24 +22,43 @@ _STATE = [*attempts.c[*COUNTERS, *_BUDGET.values(), "closed", "deadline"], NOW.l
 _FIXED = attempts.c["id", "owner_id", "target_id", "seed", "name", "contest_id", "number"]
 _KEYED = (log.c.attempt_id == bindparam("attempt")) & (log.c.key == bindparam("key"))
 
-# What a query needs to know, and whether its idempotency key has been `seen`.
-GATE = Statement(
-    select(*_FIXED, *_STATE, select(log.c.key).where(_KEYED).exists().label("seen")).where(_THIS)
-)
-# Adds to the counters and gives the new state. The row stays locked until the transaction ends.
-CHARGE = Statement(
-    update(attempts)
-    .where(_THIS)
-    .values({name: attempts.c[name] + bindparam(f"more_{name}") for name in COUNTERS})
-    .returning(*_STATE)
-)
-APPEND = Statement(insert(log))
-LOGGED = Statement(select(log).where(_KEYED))
-SOLVE = Statement(
-    update(attempts)
-    .where(_THIS, attempts.c.solved.is_(None))
-    .values(solved=bindparam("time"), closed=bindparam("reason"))
-)
+_SEEN = select(log.c.key).where(_KEYED).exists().label("seen")
+_GATE = Statement(select(*_FIXED, *_STATE, _SEEN).where(_THIS))
+_MORE = {name: attempts.c[name] + bindparam(f"more_{name}") for name in COUNTERS}
+_CHARGE = Statement(update(attempts).where(_THIS).values(_MORE).returning(*_STATE))
+_APPEND = Statement(insert(log))
+_LOGGED = Statement(select(log).where(_KEYED))
+
+
+def gate(database: Database, attempt_id: str, key: str | None) -> Any:
+    """What a query needs to know of an attempt, and whether its idempotency key has been `seen`."""
+    return _GATE.read(database, attempt=attempt_id, key=key)
+
+
+def logged(database: Database, attempt_id: str, key: str | None) -> Any:
+    return _LOGGED.read(database, attempt=attempt_id, key=key)
+
+
+def charge(
+    database: Database,
+    attempt: Record,
+    cost: Mapping[str, int],
+    row: Mapping[str, Any],
+    check: Callable[[Record], None],
+    on_solve: Callable[[Connection, Record], None] | None,
+) -> Any:
+    """Add to the counters and the log, unless `check` refuses the new state. With `on_solve` it is a yes."""
+    with database.write() if on_solve else Direct(database, write=True) as db:
+        if isinstance(db, Connection):  # a contest is always locked before its attempts
+            db.execute(select(contests.c.id).filter_by(id=attempt.contest_id).with_for_update(key_share=True))
+        check(state := _CHARGE.run(db, attempt=attempt.id, **{f"more_{c}": cost.get(c, 0) for c in COUNTERS}))
+        spent = {name: getattr(state, name) for name in COUNTERS}
+        _APPEND.run(db, attempt_id=attempt.id, time=state.now, **row, **spent)
+        if on_solve and isinstance(db, Connection):
+            first = update(attempts).filter_by(id=attempt.id, solved=None)
+            if db.execute(first.values(solved=state.now, closed=attempt.number and "solved")).rowcount:
+                on_solve(db, db.execute(_WHOLE.where(_THIS), {"attempt": attempt.id}).one())
+    return state
 
 
 def add(db: Connection, budget: Mapping[str, int], **values: Any) -> str:

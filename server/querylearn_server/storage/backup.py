@@ -11,7 +11,7 @@ from querylearn_schemas.protocol.errors import InvalidInput
 
 from .accounts import ADMIN
 from .database import Database
-from .tables import accounts, contests, debts, metadata, targets
+from .tables import accounts, contests, metadata, rates, targets
 
 _ROWS = 500
 
@@ -55,6 +55,6 @@ def _revision(db: Connection) -> str | None:
 
 def _copy(source: Connection, destination: Connection) -> None:
     for table in metadata.sorted_tables:
-        if table is not debts:
+        if table is not rates:
             for rows in source.execute(select(table).execution_options(yield_per=_ROWS)).partitions():
                 destination.execute(insert(table), [row._asdict() for row in rows])

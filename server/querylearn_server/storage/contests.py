@@ -3,23 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, func, insert, literal_column, select, update
+from sqlalchemy import Connection, case, func, insert, select, update
 
 from .database import NOW, Record
-from .direct import Statement
 from .tables import accounts, attempts, contests, curated, new_id, solves
 
 _PUBLIC = [column for column in contests.c if column.name != "rules"]
 _LIVE = select(*_PUBLIC, NOW.label("now")).where(contests.c.name.is_not(None))
-
-# Gives the number of the next solve. The contest's row stays locked, so solves commit in that order.
-COUNT_SOLVE = Statement(
-    update(contests)
-    .where(contests.c.id == bindparam("contest"))
-    .values(solves=contests.c.solves + literal_column("1"))
-    .returning(contests.c.solves)
-)
-ADD_SOLVE = Statement(insert(solves))
 
 
 def add(db: Connection, fingerprints: Iterable[bytes], **values: Any) -> None:

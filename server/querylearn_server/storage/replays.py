@@ -4,11 +4,13 @@ A reply can hold a new token, so it is sealed with a secret that only its reques
 """
 
 import hashlib
+import secrets
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import orjson
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from sqlalchemy import Connection, insert, select
 from sqlalchemy.exc import IntegrityError
 
@@ -19,6 +21,8 @@ from ..errors import Refusal
 from .database import Database
 from .tables import replays
 
+_NONCE_BYTES = 12
+
 
 class Ticket(NamedTuple):
     secret: bytes  # from the caller's token and the idempotency key
@@ -28,10 +32,15 @@ class Ticket(NamedTuple):
     def id(self) -> bytes:
         return hashlib.sha256(b"id" + self.secret).digest()
 
+    @property
+    def _cipher(self) -> AESGCM:
+        return AESGCM(hashlib.sha256(b"seal" + self.secret).digest())
+
     def seal(self, data: bytes) -> bytes:
-        """XOR with a key stream that is used for this one reply. Sealing twice opens it."""
-        stream = hashlib.shake_256(b"seal" + self.secret).digest(len(data))
-        return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
+        return (nonce := secrets.token_bytes(_NONCE_BYTES)) + self._cipher.encrypt(nonce, data, self.digest)
+
+    def open(self, sealed: bytes) -> bytes:
+        return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], self.digest)
 
 
 def key_reused() -> Refusal:
@@ -66,4 +75,4 @@ def _stored(database: Database, ticket: Ticket) -> Json:
         row = db.execute(select(replays).where(replays.c.id == ticket.id)).first()
     if row is not None and row.digest != ticket.digest:
         raise key_reused()
-    return None if row is None else orjson.loads(ticket.seal(row.sealed))
+    return None if row is None else orjson.loads(ticket.open(row.sealed))

@@ -146,8 +146,8 @@ replays = Table(
     Column("sealed", LargeBinary, nullable=False),
 )
 
-# The rate limits that PostgreSQL's workers share: when each caller's debt will be paid off.
-debts = Table(
+# The rate limits that PostgreSQL's workers share: when each caller will be level with its rate.
+rates = Table(
     "debts",
     metadata,
     Column("key", Text, primary_key=True),

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from .database import Record
-from .direct import Statement
+from ._direct import Statement
+from .database import Database, Record
 from .tables import attempts, new_id, targets
 
 _BY_NAME = select(targets.c.id, targets.c.public, targets.c.seed).where(targets.c.name == bindparam("name"))
-BY_NAME = Statement(_BY_NAME)
+_FIND = Statement(_BY_NAME)
 
 
 def add(db: Connection, document: bytes, public: bool = False, **listing: Any) -> str:
@@ -23,6 +23,10 @@ def add(db: Connection, document: bytes, public: bool = False, **listing: Any) -
 def by_name(db: Connection, name: str, hold: bool = False) -> Record | None:
     """With `hold`, the target cannot be deleted before the transaction ends."""
     return db.execute(_BY_NAME.with_for_update(read=True) if hold else _BY_NAME, {"name": name}).first()
+
+
+def find(database: Database, name: str) -> Any:
+    return _FIND.read(database, name=name)
 
 
 def name_with(db: Connection, fingerprint: bytes) -> str | None:

@@ -1,26 +1,25 @@
-"""The state of the rate limits. A caller runs up a debt in seconds, which time pays off."""
+"""The state of the rate limits: how many seconds each caller is ahead of its rate. Time works that off."""
 
 import threading
 import time
-from typing import Protocol
+from abc import ABC, abstractmethod
 
 from sqlalchemy import Double, bindparam, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
+from ._direct import Direct, Statement
 from .database import NOW, Database
-from .direct import Direct, Statement
-from .tables import debts
+from .tables import rates
 
 _SWEEP_SECONDS = 60
 
 
-class Debts(Protocol):
-    def add(self, key: str, seconds: float, ceiling: float) -> float:
-        """Add to a debt and return 0; or, if it is past `ceiling`, return by how much and add nothing."""
-
-
-class _Swept:
+class RateStore(ABC):
     _swept = 0.0
+
+    @abstractmethod
+    def add(self, key: str, seconds: float, ceiling: float) -> float:
+        """Add to a lead and return 0; or, if it is past `ceiling`, return by how much and add nothing."""
 
     def _sweep_is_due(self) -> bool:
         if due := time.monotonic() > self._swept + _SWEEP_SECONDS:
@@ -28,7 +27,7 @@ class _Swept:
         return due
 
 
-class LocalDebts(_Swept):
+class LocalRates(RateStore):
     """For SQLite, which has one server process."""
 
     def __init__(self) -> None:
@@ -40,30 +39,29 @@ class LocalDebts(_Swept):
             now = time.monotonic()
             if self._sweep_is_due():
                 self._until = {key: until for key, until in self._until.items() if until > now}
-            debt = max(self._until.get(key, now) - now, 0)
-            if debt > ceiling:
-                return debt - ceiling
-            self._until[key] = now + debt + seconds
+            lead = max(self._until.get(key, now) - now, 0)
+            if lead > ceiling:
+                return lead - ceiling
+            self._until[key] = now + lead + seconds
             return 0
 
 
-class SharedDebts(_Swept):
+class SharedRates(RateStore):
     """For PostgreSQL. The table is unlogged, so a change waits for no disk."""
 
     _SECONDS = bindparam("seconds", type_=Double)
     _ADD = Statement(
-        insert(debts)
+        insert(rates)
         .values(key=bindparam("who"), until=NOW + _SECONDS)
         .on_conflict_do_update(
-            index_elements=[debts.c.key],
-            set_={"until": func.greatest(debts.c.until, NOW) + _SECONDS},
-            where=debts.c.until - NOW <= bindparam("ceiling", type_=Double),
+            index_elements=[rates.c.key],
+            set_={"until": func.greatest(rates.c.until, NOW) + _SECONDS},
+            where=rates.c.until - NOW <= bindparam("ceiling", type_=Double),
         )
-        .returning(debts.c.key)
+        .returning(rates.c.key)
     )
-
-    _DEBT = Statement(select((debts.c.until - NOW).label("seconds")).where(debts.c.key == bindparam("who")))
-    _SWEEP = Statement(delete(debts).where(debts.c.until < NOW))
+    _LEAD = Statement(select((rates.c.until - NOW).label("seconds")).where(rates.c.key == bindparam("who")))
+    _SWEEP = Statement(delete(rates).where(rates.c.until < NOW))
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -71,8 +69,8 @@ class SharedDebts(_Swept):
     def add(self, key: str, seconds: float, ceiling: float) -> float:
         with Direct(self._database) as db:
             if self._sweep_is_due():
-                db.run(self._SWEEP)
-            if db.run(self._ADD, who=key, seconds=seconds, ceiling=ceiling):
+                self._SWEEP.run(db)
+            if self._ADD.run(db, who=key, seconds=seconds, ceiling=ceiling):
                 return 0
-            debt = db.run(self._DEBT, who=key)
-        return float(max(debt.seconds - ceiling if debt else 0, 1e-3))
+            lead = self._LEAD.run(db, who=key)
+        return float(max(lead.seconds - ceiling if lead else 0, 1e-3))
