@@ -27,7 +27,7 @@ class _Points:
 
     def extend(self, new: list[int]) -> None:
         start, points = len(self.table.rows), self.table.rows
-        self.table.extend(new, len(self.table.columns))
+        self.table.extend(new)
         for k, point in enumerate(new, start):
             for half, buckets in self._halves:  # neighbours agree on all of one half of the variables
                 bucket = buckets[point & half]
@@ -47,6 +47,8 @@ class Evidence:
         self.relevant = 0  # the mask of the variables with an edge
         self.on_edges: dict[int, int] = defaultdict(int)  # for each variable, the points on its edges
         self.edges: list[Edge] = []
+        self.edges_on = [0] * f.n  # for each variable, the positions of its edges
+        self.edge_points = Table(f.n)
         self._pairs = 0
 
     @cached_property
@@ -70,10 +72,12 @@ class Evidence:
             self.having[value] |= group << start
         for j, k in self._shared.neighbours[self._pairs :]:
             if self.values[j] != self.values[k]:
-                flipped = self.points[j] ^ self.points[k]
-                self.relevant |= flipped
-                self.edges.append(Edge(self.points[j], flipped.bit_length() - 1))
-                self.on_edges[flipped.bit_length() - 1] |= 1 << j | 1 << k
+                variable = (self.points[j] ^ self.points[k]).bit_length() - 1
+                self.relevant |= 1 << variable
+                self.on_edges[variable] |= 1 << j | 1 << k
+                self.edges_on[variable] |= 1 << len(self.edges)
+                self.edges.append(Edge(self.points[j], variable))
+        self.edge_points.extend([edge.point for edge in self.edges[len(self.edge_points.rows) :]])
         self._pairs = len(self._shared.neighbours)
         return len(self.values)
 

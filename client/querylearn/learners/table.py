@@ -1,7 +1,6 @@
 """A growing table of bits that can be read by row or by column."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from querylearn_schemas.model.points import from_matrix, to_matrix
 
@@ -13,8 +12,8 @@ class Table:
         self.rows: list[int] = []
         self.columns = [0] * width
 
-    def extend(self, rows: Sequence[int], width: int) -> None:
+    def extend(self, rows: Sequence[int]) -> None:
         if rows:
-            pairs = zip_longest(self.columns, from_matrix(to_matrix(rows, width).T), fillvalue=0)
+            pairs = zip(self.columns, from_matrix(to_matrix(rows, len(self.columns)).T), strict=True)
             self.columns = [old | new << len(self.rows) if new else old for old, new in pairs]
             self.rows += rows

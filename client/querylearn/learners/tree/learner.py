@@ -6,16 +6,20 @@ counterexample is new. The loop therefore ends on any target, though no polynomi
 
 from collections.abc import Iterator
 from itertools import islice
+from math import inf
 from random import Random
 
+from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ...errors import OutsideClass
 from ...oracles.cached_target import CachedTarget, Learning
 from ..edges import find_edges
-from .evidence import Region, TreeEvidence
+from ..evidence import Evidence
+from ..steps import Entrant, as_generator
 from .fitting import refit
 from .nodes import Leaf, Node, as_concept
+from .regions import Region, everything, halves
 from .suspects import plan_search
 
 MAX_LEAVES = 2**14
@@ -30,37 +34,57 @@ def tree(f: CachedTarget, rng: Random, *, favour: str = "queries", max_leaves: i
         raise InvalidInput(f"expected queries or requests, got {excerpt(favour)}", "favour")
     if type(max_leaves) is not int or max_leaves < 1:
         raise InvalidInput(f"expected a positive integer, got {excerpt(max_leaves)}", "max_leaves")
-    batching = favour == "requests"
-    evidence, root = TreeEvidence(f), None
-    if not f.known():
-        f(rng.getrandbits(f.n))
-    while True:
-        evidence.catch_up()
-        root = refit(evidence, root)
-        if root.leaves > max_leaves:
-            raise OutsideClass(f"the tree has grown past max_leaves, {max_leaves:,}; try the learner auto")
+    return as_generator(f, TreeLearner(Evidence(f), rng, favour == "requests", max_leaves))
+
+
+class TreeLearner(Entrant):
+    weight = 1.6  # a split takes more queries than a literal
+    head_start = 8  # a tree is the easiest to read
+
+    def __init__(self, seen: Evidence, rng: Random, batching: bool = False, max_leaves: float = inf) -> None:
+        self._seen, self._rng, self._batching, self._max_leaves = seen, rng, batching, max_leaves
+        self._root: Node | None = None
+
+    def step(self) -> Concept | None:
+        seen, f = self._seen, self._seen.f
+        if not seen.update():
+            f(self._rng.getrandbits(f.n))
+            return None
+        root = self._root = refit(seen, self._root)
+        if root.leaves > self._max_leaves:
+            raise OutsideClass(
+                f"the tree has grown past max_leaves, {self._max_leaves:,}; try the learner auto"
+            )
         if root.mixed:
-            mixed = islice(_leaves(evidence, root, mixed_only=True), None if batching else 1)
-            searches = [plan_search(evidence, root, leaf) for leaf in mixed]
-            evidence.add(find_edges(f, searches, _PARTS if batching else 2))
-        elif batching and (probes := _probes(evidence, root, rng, f.n)):
+            mixed = islice(_leaves(seen, root, mixed_only=True), None if self._batching else 1)
+            find_edges(f, [plan_search(seen, root, leaf) for leaf in mixed], _PARTS if self._batching else 2)
+        elif self._batching and (probes := _probes(seen, root, self._rng)):
             f.mq(probes)
         else:
-            point, _ = yield as_concept(root)
-            f(point)  # a view of another box may not list it yet
+            return as_concept(root)
+        return None
+
+    def size(self, limit: float) -> float:
+        """The splits of a tree for the known edges, and one for each leaf that still holds two values."""
+        if not self._seen.update():
+            return 0
+        if max(len(self._seen.having), self._root.cost if self._root else 0) - 1 >= limit:
+            return limit  # fitting takes time, and more points seldom make a tree smaller
+        self._root = refit(self._seen, self._root)
+        return min(limit, self._root.cost - 1)
 
 
-def _probes(evidence: TreeEvidence, root: Node, rng: Random, n: int) -> list[int]:
+def _probes(seen: Evidence, root: Node, rng: Random) -> list[int]:
     """Random points in each leaf that holds few. One request then does the work of many EQ."""
     return [
-        leaf.values | rng.getrandbits(n) & ~leaf.fixed
-        for leaf in _leaves(evidence, root, mixed_only=False)
-        for _ in range(min(_COVER, 1 << n - leaf.fixed.bit_count()) - leaf.points.bit_count())
+        leaf.values | rng.getrandbits(seen.f.n) & ~leaf.fixed
+        for leaf in _leaves(seen, root, mixed_only=False)
+        for _ in range(min(_COVER, 1 << seen.f.n - leaf.fixed.bit_count()) - leaf.points.bit_count())
     ]
 
 
-def _leaves(evidence: TreeEvidence, root: Node, mixed_only: bool) -> Iterator[Region]:
-    pending = [(root, evidence.everything())]
+def _leaves(seen: Evidence, root: Node, mixed_only: bool) -> Iterator[Region]:
+    pending = [(root, everything(seen))]
     while pending:
         node, region = pending.pop()
         if mixed_only and not node.mixed:
@@ -68,4 +92,4 @@ def _leaves(evidence: TreeEvidence, root: Node, mixed_only: bool) -> Iterator[Re
         if isinstance(node, Leaf):
             yield region
         else:
-            pending += zip((node.low, node.high), evidence.halves(region, node.variable), strict=True)
+            pending += zip((node.low, node.high), halves(seen, region, node.variable), strict=True)

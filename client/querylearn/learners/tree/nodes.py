@@ -6,7 +6,7 @@ from typing import ClassVar
 from querylearn_schemas.model.concepts import Concept, Const, Tree
 from querylearn_schemas.model.lattices import Value
 
-from .evidence import Region
+from .regions import Region
 
 Stamp = tuple[int, int, int, int]
 
