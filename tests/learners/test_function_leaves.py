@@ -192,7 +192,7 @@ def test_a_run_with_paused_functions_stops_and_resumes(name, budget):
         ({"split": [4]}, "split: expected a list of variable numbers below 4"),
         ({"split": "01"}, "split: expected a list"),
         ({"leaf": "nope"}, "leaf: no learner is named"),
-        ({"leaf": 3}, "leaf: expected a learner's name"),
+        ({"leaf": 3}, "leaf: no learner is named 3"),
         ({"selector": "monotone-closure"}, "selector: expected a learner that asks EQ"),
         ({"method": "matrix"}, "method: expected discrimination-tree or history-matrix"),
         ({"group_testing": "no"}, "group_testing: expected true or false"),

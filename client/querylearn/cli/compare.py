@@ -11,11 +11,7 @@ from .learn import NOT_EXACT
 from .shared import budget_option, echo_json, json_option, look_here_for, oracle_url, pairs, usage_text
 
 if TYPE_CHECKING:
-    from ..runs.comparison import Run
-
-
-def _urls(context: click.Context, parameter: click.Parameter, oracles: tuple[str, ...]) -> list[str]:
-    return [oracle_url(context, parameter, oracle) for oracle in oracles]
+    from ..runs.result import Run
 
 
 def _entrants(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
@@ -24,7 +20,7 @@ def _entrants(context: click.Context, parameter: click.Parameter, given: tuple[s
 
 
 @click.command()
-@click.argument("oracles", nargs=-1, required=True, callback=_urls)
+@click.argument("oracles", nargs=-1, required=True)
 @click.option(
     "--learner",
     "learners",
@@ -42,7 +38,7 @@ def _entrants(context: click.Context, parameter: click.Parameter, given: tuple[s
     help="Save a bar chart as .png, .svg or .pdf.",
 )
 @json_option
-def compare(plot: Path | None, as_json: bool, **arguments: Any) -> None:
+def compare(oracles: tuple[str, ...], plot: Path | None, as_json: bool, **arguments: Any) -> None:
     """Run each learner on each of the ORACLES, and print what it spent.
 
     Every run has its own connection and budget, and with a token its own attempt. The exit status is 1 if an
@@ -55,7 +51,7 @@ def compare(plot: Path | None, as_json: bool, **arguments: Any) -> None:
 
         check_path(plot)
     look_here_for(*arguments["learners"])
-    comparison = ql.compare(on_run=_announce, **arguments)
+    comparison = ql.compare(map(oracle_url, oracles), on_run=_announce, **arguments)
     if as_json:
         echo_json(comparison.to_json())
     else:

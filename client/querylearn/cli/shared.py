@@ -106,13 +106,13 @@ def start(url: str) -> "Connection":
     return oracle
 
 
-def oracle_url(context: click.Context, parameter: click.Parameter, oracle: str) -> str:
+def oracle_url(oracle: str) -> str:
     import querylearn as ql
 
     return oracle if "/" in oracle else ql.Server().target_url(oracle)
 
 
-oracle_argument = click.argument("oracle", callback=oracle_url)  # a URL, or a target's name
+oracle_argument = click.argument("oracle", type=oracle_url)  # a URL, or a target's name
 budget_option = click.option(
     "--budget",
     multiple=True,

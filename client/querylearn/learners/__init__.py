@@ -1,17 +1,22 @@
 """The built-in learners, by name. A learner's module is imported only when it is chosen."""
 
-from typing import Literal, NamedTuple
+import pkgutil
+from typing import Any, Literal, NamedTuple
 
 
 class BuiltIn(NamedTuple):
-    """A generator `(box, rng, **options)` whose hypotheses go to `query`.
+    """A generator `(f, rng, **options)` whose hypotheses go to `query`.
 
-    Where `query` is None it is a plain function `(oracle, rng, **options)` that returns its hypothesis.
+    Where `query` is None it is a plain function `(oracle, rng, **options)` that returns its hypothesis,
+    or a `Conclusion`.
     """
 
     function: str  # module:name, under this package
     summary: str
     query: Literal["eq", "sq"] | None = "eq"
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(f"{__name__}.{self.function}")
 
 
 DEFAULT = "auto"

@@ -91,9 +91,7 @@ class BlackBox(Oracle):
             guesses = evaluate_points(hypothesis, lattice, [from_string(point, n) for point in points], n)
             if self._takes == "matrix":
                 self.values(points)
-            for point, guess in zip(
-                points, guesses, strict=True
-            ):  # no call is made past the first difference
+            for point, guess in zip(points, guesses, strict=True):  # no call past the first difference
                 value = self._answers[point] if point in self._answers else self.values([point])[0]
                 if differ(kind, lattice, lattice.load(value), guess):
                     return Example(point, value)

@@ -2,7 +2,7 @@
 
 A learner is a generator. It asks membership queries of a `CachedTarget`, yields a hypothesis in place of each
 equivalence query, and is sent the counterexample. After "yes" it is not resumed. So any learner can be
-paused at its EQ, and one learner can run others on views of its own box.
+paused at its EQ, and one learner can run others on views of its own target.
 """
 
 from abc import ABC, abstractmethod
@@ -10,12 +10,13 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, NoReturn
 
 from querylearn_schemas.model.concepts import Concept
-from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.lattices import Lattice, Value
-from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
-from querylearn_schemas.model.points import from_string, to_string
+from querylearn_schemas.model.oracle import HypothesisQuery, Oracle
 
-Labelled = tuple[int, Value]  # a point and the target's value there
+from .cache import Labelled as Labelled
+from .cache import labelled
+from .metered import Metered
+
 Learning = Generator[Concept, Labelled, NoReturn]
 
 
@@ -39,54 +40,53 @@ class CachedTarget(ABC):
         return self.mq([point])[0]
 
 
-class CachedOracle(CachedTarget):
-    """An oracle, on integers and lattice values. It knows the points that were asked through it."""
+class View(CachedTarget):
+    """Knows only the points that were asked through it. So a resumed run retraces the first."""
 
-    def __init__(self, oracle: Oracle) -> None:
-        described = oracle.description
-        self.n, self.lattice, self.split, self.findings = described.n, described.outputs, described.split, {}
-        self._oracle = oracle
-        self._values: dict[int, Value] = {}
+    def __init__(self, n: int, lattice: Lattice, ask: Callable[[list[int]], list[Value]]) -> None:
+        self.n, self.lattice, self.findings, self._ask = n, lattice, {}, ask
+        self._told: dict[int, Value] = {}
         self._known: list[Labelled] = []
 
     def mq(self, points: Sequence[int]) -> list[Value]:
-        values = self._values
-        if new := [point for point in points if point not in values]:
-            answers = self._oracle.values([to_string(point, self.n) for point in new])
-            for point, answer in zip(new, answers, strict=True):
-                self._note(point, self.lattice.load(answer))
-        return [values[point] for point in points]
+        if new := [point for point in dict.fromkeys(points) if point not in self._told]:
+            answers = list(zip(new, self._ask(new), strict=True))
+            self._told.update(answers)
+            self._known += answers
+        return [self._told[point] for point in points]
 
     def known(self, start: int = 0) -> list[Labelled]:
         return self._known[start:]
 
+    def __call__(self, point: int) -> Value:
+        return self._told[point] if point in self._told else self.mq([point])[0]
+
+
+class CachedOracle(View):
+    """A learner's view of an oracle's cache."""
+
+    def __init__(self, oracle: Oracle) -> None:
+        self.oracle = oracle if isinstance(oracle, Metered) else Metered(oracle)
+        super().__init__(oracle.description.n, oracle.outputs, self.oracle.at)
+        self.split = oracle.description.split
+
     def refute(self, kind: HypothesisQuery, hypothesis: Concept) -> Labelled | None:
         """EQ or SQ. This is for the driver: a learner yields its hypothesis."""
-        example = self._oracle.compare(kind, hypothesis)
-        if example is None:
+        if (example := self.oracle.compare(kind, hypothesis)) is None:
             return None
-        self._note(*(found := labelled(example, self._oracle.description)))
-        return found
-
-    def _note(self, point: int, value: Value) -> None:
-        if point not in self._values:
-            self._values[point] = value
-            self._known.append((point, value))
-
-
-def labelled(example: Example, description: Description) -> Labelled:
-    return from_string(example.point, description.n, "point"), description.outputs.load(example.value)
+        point, _ = labelled(example, self.oracle.description)
+        return point, self(point)
 
 
 class Mapped(CachedTarget):
     """The target seen through a function of its value: one output bit, say, or its negation."""
 
-    def __init__(self, box: CachedTarget, lattice: Lattice, through: Callable[[Value], Value]) -> None:
-        self.n, self.lattice, self.split, self.findings = box.n, lattice, box.split, {}
-        self._box, self._through = box, through
+    def __init__(self, f: CachedTarget, lattice: Lattice, through: Callable[[Value], Value]) -> None:
+        self.n, self.lattice, self.split, self.findings = f.n, lattice, f.split, {}
+        self._f, self._through = f, through
 
     def mq(self, points: Sequence[int]) -> list[Value]:
-        return list(map(self._through, self._box.mq(points)))
+        return list(map(self._through, self._f.mq(points)))
 
     def known(self, start: int = 0) -> list[Labelled]:
-        return [(point, self._through(value)) for point, value in self._box.known(start)]
+        return [(point, self._through(value)) for point, value in self._f.known(start)]

@@ -1,15 +1,15 @@
 """Caching, counting, budgets, recording and replay, around any oracle."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 from querylearn_schemas.model.concepts import Concept, evaluate_points
-from querylearn_schemas.model.lattices import Bits
+from querylearn_schemas.model.lattices import Bits, Value
 from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
-from querylearn_schemas.model.points import check_points
+from querylearn_schemas.model.points import check_points, to_string
 from querylearn_schemas.model.target import differ
 from querylearn_schemas.protocol.documents import BudgetSchema
 from querylearn_schemas.protocol.errors import BudgetExceeded, within
@@ -17,9 +17,8 @@ from querylearn_schemas.protocol.fields import Json, load
 from querylearn_schemas.protocol.limits import MAX_POINTS
 
 from ..errors import Contradiction
-from .cache import Cache
-from .cached_target import CachedOracle, labelled
-from .prepaid import Prepaid
+from .cache import Cache, Labelled, labelled
+from .earlier import EarlierAnswers
 
 T = TypeVar("T")
 _RECENT = 16
@@ -30,6 +29,7 @@ class Metered(Oracle):
 
     `usage` counts what was paid for here: MQ and examples in points, and `requests` in round trips.
     `transcript` has an entry for each paid answer. Answers in `resume`, an earlier transcript, are free.
+    Around another `Metered` it uses that one's cache, and a query is charged to both.
     """
 
     def __init__(
@@ -40,23 +40,19 @@ class Metered(Oracle):
         resume: Iterable[Json] = (),
         on_answer: Callable[[dict[str, Json]], None] | None = None,
     ) -> None:
-        self.description, self.caveat = oracle.description, oracle.caveat
-        self.batch_size = oracle.batch_size
+        self.description, self.caveat, self.batch_size = oracle.description, oracle.caveat, oracle.batch_size
         with within("budget"):
             self.budget = load(BudgetSchema(), budget or {})
         self.usage = dict.fromkeys(["mq", "eq", "sq", "examples", "requests"], 0)
         self.transcript: list[dict[str, Json]] = []
         self.accepted: dict[str, Concept] = {}  # the last hypothesis to which EQ, or SQ, said yes
         self.recent: deque[Concept] = deque(maxlen=_RECENT)  # the last hypotheses that were asked about
-        self._oracle, self._on_answer = oracle, on_answer
-        self._prepaid = Prepaid(oracle, resume)
-        self.cache = Cache(self._prepaid.values)
-        self._counterexamples: list[Example] = []
-
-    @cached_property
-    def box(self) -> CachedOracle:
-        """This oracle as the built-in learners see it."""
-        return CachedOracle(self)
+        self.earlier, self._on_answer = EarlierAnswers(oracle, resume), on_answer
+        inner = oracle if isinstance(oracle, Metered) else None
+        self.cache: Cache = inner.cache if inner else Cache(self.description)
+        self._oracle: Oracle = inner._oracle if inner else oracle
+        self._meters: list[Metered] = [*inner._meters, self] if inner else [self]
+        self._counterexamples: list[Labelled] = []
 
     @property
     def instance(self) -> str | None:
@@ -69,30 +65,36 @@ class Metered(Oracle):
 
     def values(self, points: Sequence[str]) -> list[Json]:
         check_points(points, self.description.n)
-        new = self.cache.missing(points)
-        self._afford("mq", len(new))
-        for start in range(0, len(new), self.batch_size):
-            batch = new[start : start + self.batch_size]
-            values = self._buy("mq", len(batch), partial(self._oracle.values, batch))
-            self.cache.add(batch, values)
-            self._record({"kind": "mq", "points": batch, "values": values})
-            if len(batch) == len(points):
-                return list(values)
-        return list(map(self.cache.values.__getitem__, points))
+        if self.earlier.values or not self.cache.reserve(points):
+            return list(map(self.outputs.dump, self.at([int(point[::-1], 2) for point in points])))
+        values: list[Json] = []
+        for batch, answers in self._buy_values(points):
+            self.cache.shelf.append(zip(batch, answers, strict=True))
+            values += answers
+        return values
+
+    def at(self, points: Sequence[int]) -> list[Value]:
+        """MQ, on points and values as learners hold them."""
+        known, earlier = self.cache.values, self.earlier.values
+        if new := [point for point in dict.fromkeys(points) if point not in known and point not in earlier]:
+            asked = iter(new)
+            for _, answers in self._buy_values([to_string(point, self.description.n) for point in new]):
+                known.update((next(asked), self.outputs.load(answer)) for answer in answers)
+        return [known[point] if point in known else earlier[point] for point in points]
 
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         self.recent.append(hypothesis)
         found = None
-        if self.accepted.get(kind) != hypothesis and not self._prepaid.accepts(kind, hypothesis):
-            found = self._prepaid.counterexample(kind, hypothesis) or self._buy_comparison(kind, hypothesis)
+        if self.accepted.get(kind) != hypothesis and not self.earlier.accepts(kind, hypothesis):
+            found = self.earlier.counterexample(kind, hypothesis) or self._buy_comparison(kind, hypothesis)
         if found:
-            self._counterexamples.append(found)
+            self._counterexamples.append(labelled(found, self.description))
         else:
             self.accepted[kind] = hypothesis
         return found
 
     def draw(self, count: int, positive: bool) -> list[Example]:
-        examples = self._prepaid.examples(count, positive)
+        examples = self.earlier.examples(count, positive)
         self._afford("examples", count - len(examples))
         for start in range(len(examples), count, MAX_POINTS):
             size = min(MAX_POINTS, count - start)
@@ -103,6 +105,14 @@ class Metered(Oracle):
             examples += drawn
         return examples
 
+    def _buy_values(self, points: Sequence[str]) -> Iterator[tuple[Sequence[str], list[Json]]]:
+        self._afford("mq", len(points))
+        for start in range(0, len(points), self.batch_size):
+            batch = points[start : start + self.batch_size]
+            values = self._buy("mq", len(batch), partial(self._oracle.values, batch))
+            yield batch, values
+            self._record({"kind": "mq", "points": batch, "values": values})
+
     def _buy_comparison(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         found = self._buy(kind, 1, partial(self._oracle.compare, kind, hypothesis))
         if found is None:
@@ -110,8 +120,7 @@ class Metered(Oracle):
             yes = {"hypothesis": hypothesis.to_json(self.outputs), "instance": self.instance}
             self._record({"kind": kind, "counterexample": None, **yes})
             return None
-        self._remember(found)
-        point, value = labelled(found, self.description)
+        point, value = self._remember(found)
         if not differ(kind, self.outputs, value, hypothesis.at(point, self.outputs)):
             raise Contradiction(found.point, "it was given as a counterexample, but the hypothesis fits it")
         self._record({"kind": kind, "counterexample": found._asdict()})
@@ -121,33 +130,37 @@ class Metered(Oracle):
         """Only counterexamples are known to lie inside `care`, and with bits only in part."""
         if self.caveat or isinstance(self.outputs, Bits):
             return
-        known = [labelled(example, self.description) for example in self._counterexamples]
-        guesses = evaluate_points(hypothesis, self.outputs, [point for point, _ in known], self.description.n)
-        for example, (_, value), guess in zip(self._counterexamples, known, guesses, strict=True):
+        known, n = [pair for meter in self._meters for pair in meter._counterexamples], self.description.n
+        guesses = evaluate_points(hypothesis, self.outputs, [point for point, _ in known], n)
+        for (point, value), guess in zip(known, guesses, strict=True):
             if differ(kind, self.outputs, value, guess):
-                raise Contradiction(
-                    example.point, "it accepted a hypothesis that this counterexample refutes"
-                )
+                reason = "it accepted a hypothesis that this counterexample refutes"
+                raise Contradiction(to_string(point, n), reason)
 
-    def _remember(self, example: Example) -> None:
-        earlier = self.cache.values.setdefault(example.point, example.value)
-        if earlier != example.value:
-            raise Contradiction(example.point, f"its value was {earlier!r}, and is now {example.value!r}")
+    def _remember(self, example: Example) -> Labelled:
+        point, value = labelled(example, self.description)
+        if (before := self.earlier.values.get(point, self.cache.values.setdefault(point, value))) != value:
+            was = self.outputs.dump(before)
+            raise Contradiction(example.point, f"its value was {was!r}, and is now {example.value!r}")
+        return point, value
 
     def _afford(self, kind: str, cost: int) -> None:
-        if kind in self.budget and cost > (left := self.budget[kind] - self.usage[kind]):
-            raise BudgetExceeded(f"this needs {cost} {kind}, and the budget has {left} left")
+        for meter in self._meters:
+            if kind in meter.budget and cost > (left := meter.budget[kind] - meter.usage[kind]):
+                raise BudgetExceeded(f"this needs {cost} {kind}, and the budget has {left} left")
 
     def _buy(self, kind: str, cost: int, query: Callable[[], T]) -> T:
         self.require(kind)
         self._afford(kind, cost)
         self._afford("requests", 1)
         answer = query()
-        self.usage[kind] += cost
-        self.usage["requests"] += 1
+        for meter in self._meters:
+            meter.usage[kind] += cost
+            meter.usage["requests"] += 1
         return answer
 
     def _record(self, entry: dict[str, Json]) -> None:
-        self.transcript.append(entry)
-        if self._on_answer:
-            self._on_answer(entry)
+        for meter in self._meters:
+            meter.transcript.append(entry)
+            if meter._on_answer:
+                meter._on_answer(entry)

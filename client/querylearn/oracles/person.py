@@ -15,17 +15,8 @@ from .blackbox import BlackBox
 class Person(BlackBox):
     """Asks each case once, on standard error. People tire, so the sampling defaults are loose."""
 
-    def __init__(
-        self,
-        variables: int | Sequence[str],
-        outputs: str | dict[str, Json] = "labels",
-        *,
-        epsilon: float = 0.1,
-        delta: float = 0.1,
-        enumerate_up_to: int = 6,
-        **options: Any,
-    ) -> None:
-        options |= {"epsilon": epsilon, "delta": delta, "enumerate_up_to": enumerate_up_to}
+    def __init__(self, variables: int | Sequence[str], outputs: Json = "labels", **options: Any) -> None:
+        options = {"epsilon": 0.1, "delta": 0.1, "enumerate_up_to": 6} | options
         super().__init__(self._ask, variables, outputs, takes="string", **options)
 
     def _ask(self, point: str) -> Json:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import partial
 from urllib.parse import quote, unquote
 
 from querylearn_schemas.model.concepts import Concept
@@ -15,7 +15,7 @@ from querylearn_schemas.protocol.fields import Json, read_each
 from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_POINTS
 
 from ..errors import BadAnswer, NotFound, OracleError
-from .cached_target import labelled
+from .cache import labelled
 from .http import RETRIES, TIMEOUT, Http
 from .metered import Metered
 
@@ -131,8 +131,7 @@ class Connection(Metered):
 
     def __init__(self, remote: Remote, budget: Mapping[str, int] | None = None) -> None:
         super().__init__(remote, budget=budget)
-        self.url = remote.http.url
-        self.info = remote.info
+        self.url, self.info = remote.http.url, remote.info
 
 
 def connect(
@@ -145,16 +144,16 @@ def connect(
     retries: int = RETRIES,
 ) -> Connection:
     """Connect to an oracle. With a token, a target's URL starts a new attempt, unless `attempt` is false."""
-    settings: dict[str, Any] = {"timeout": timeout, "retries": retries}
-    http = Http(url, token, **settings)
+    to = partial(Http, timeout=timeout, retries=retries)
+    http = to(url, token)
     if attempt and http.token and (target := _TARGET_URL.fullmatch(http.url)):
         body = {"target": unquote(target["name"]), **({"budget": dict(budget)} if budget else {})}
         try:
-            started = Http(target["server"], http.token, **settings).post("/v1/attempts", body) or {}
+            started = to(target["server"], http.token).post("/v1/attempts", body) or {}
         except OracleError as error:
             if error.status not in _NO_ROUTE:  # an oracle need not have attempts
                 raise
         else:
             path = "/v1/attempts/" + quote(str(started.get("id")), safe="")
-            http = Http(target["server"] + path, http.token, **settings)
+            http = to(target["server"] + path, http.token)
     return Connection(Remote(http), budget)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.documents import BudgetSchema
@@ -14,31 +14,16 @@ from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError, Un
 from querylearn_schemas.protocol.fields import Json, load
 
 from ..errors import OutsideClass
+from ..learners.own import UserLearner
+from ..oracles.cache import Cache
 from ..oracles.metered import Metered
 from ..oracles.remote import connect
-from .learning import UserLearner, learn, resolve
-from .result import Result
+from .learning import learn, resolve
+from .result import Run
 
 Entrant = str | UserLearner | tuple[str | UserLearner, Mapping[str, Any]]  # a learner, perhaps with options
 
 _HEADINGS = {"mq": "MQ", "eq": "EQ", "sq": "SQ", "examples": "examples", "requests": "requests"}
-
-
-class Run(NamedTuple):
-    """With no result, `status` is "refused" where the learner cannot take the target, or else "error"."""
-
-    target: str
-    learner: str
-    status: str
-    reason: str
-    usage: dict[str, int]
-    seconds: float
-    result: Result | None = None
-
-    def to_json(self) -> dict[str, Json]:
-        fields = self._asdict() | {"exact": self.status == "exact", "seconds": round(self.seconds, 3)}
-        del fields["result"]
-        return fields | {"size": self.result and self.result.hypothesis.concept.size}
 
 
 @dataclass(frozen=True)
@@ -73,7 +58,11 @@ class Comparison:
 
 
 class _Apart(Metered):
-    """Counts one run, and hides the oracle's log, from which a run would resume those before it."""
+    """Counts one run, and hides the oracle's cache and log, from which a run would resume those before it."""
+
+    def __init__(self, oracle: Oracle) -> None:
+        super().__init__(oracle)
+        self.cache, self._oracle, self._meters = Cache(self.description), oracle, [self]
 
     def log(self) -> Iterable[Json]:
         return ()
@@ -144,11 +133,9 @@ def _target_name(source: Oracle | str) -> str:
 
 
 def _learner_name(entrant: Entrant) -> str:
-    def text(value: object) -> str:
-        return str(getattr(value, "__name__", value))
-
     learner, options = _with_options(entrant)
-    return " ".join([text(learner), *(f"{name}={text(value)}" for name, value in options.items())])
+    settings = (f"{name}={getattr(value, '__name__', value)}" for name, value in options.items())
+    return " ".join([str(getattr(learner, "__name__", learner)), *settings])
 
 
 def _with_options(entrant: Entrant) -> tuple[str | UserLearner, dict[str, Any]]:

@@ -1,7 +1,6 @@
 """`learn`: runs any learner against any oracle."""
 
 import inspect
-import pkgutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -11,26 +10,21 @@ from random import Random
 from typing import Any
 
 from querylearn_schemas.model.concepts import Concept, Const, evaluate_points
-from querylearn_schemas.model.oracle import Example, HypothesisLike, HypothesisQuery, Oracle
-from querylearn_schemas.protocol.errors import BudgetExceeded, InvalidInput, Undecided, excerpt
+from querylearn_schemas.model.oracle import Oracle
+from querylearn_schemas.protocol.errors import InvalidInput
 from querylearn_schemas.protocol.fields import Json
 
-from ..errors import Closed
 from ..hypothesis import Hypothesis
 from ..learners import DEFAULT, LEARNERS
-from ..oracles.cached_target import Learning, labelled
+from ..learners.conclusion import STOPS, Conclusion, cut_short
+from ..learners.own import UserLearner as UserLearner
+from ..learners.own import own_learner
+from ..oracles.cached_target import CachedOracle
 from ..oracles.metered import Metered
 from .result import Progress, Result
 from .transcripts import appending, read_transcript
 
-UserLearner = Callable[..., HypothesisLike | None]
-
-_STOPS: dict[type[BaseException], str] = {
-    BudgetExceeded: "budget",
-    Undecided: "undecided",
-    Closed: "closed",
-    KeyboardInterrupt: "interrupted",
-}
+_PROVED = {"eq": "EQ accepted the hypothesis", "sq": "SQ accepted the hypothesis: it lies above the target"}
 _JUDGED_ON = 4096  # known points
 
 
@@ -68,75 +62,47 @@ def learn(
                 progress(Progress(dict(metered.usage), time.monotonic() - started, latest))
 
         metered = Metered(oracle, budget=budget, resume=earlier, on_answer=on_answer)
+        target = CachedOracle(metered)
         try:
-            concept = run(metered)
-            status, reason = _standing(concept, metered)
-        except tuple(_STOPS) as stop:
-            concept = _best(metered)
-            status, reason = next(s for kind, s in _STOPS.items() if isinstance(stop, kind)), str(stop)
-            if "eq" in metered.accepted:
-                concept = metered.accepted["eq"]
-                status, reason = _standing(concept, metered)
+            ended = run(target)
+        except tuple(STOPS) as stop:
+            ended = metered.accepted.get("eq") or cut_short(_best(metered), stop)
+    concept, status, reason, findings = ended if isinstance(ended, Conclusion) else _standing(ended, metered)
     hypothesis = Hypothesis(oracle.variables, oracle.outputs, concept, name=oracle.description.name)
     seconds, entries = time.monotonic() - started, earlier + metered.transcript
-    return Result(hypothesis, status, reason, metered.usage, name, seconds, metered.box.findings, entries)
-
-
-def drive(learning: Learning, metered: Metered, query: HypothesisQuery = "eq") -> Concept:
-    """Put a learner's hypotheses to the oracle until one is accepted."""
-    with closing(learning):
-        hypothesis = next(learning)
-        while counterexample := metered.box.refute(query, hypothesis):
-            hypothesis = learning.send(counterexample)
-    return hypothesis
+    return Result(
+        hypothesis, status, reason, metered.usage, name, seconds, {**target.findings, **findings}, entries
+    )
 
 
 def resolve(
     learner: str | UserLearner, seed: int, options: dict[str, Any]
-) -> tuple[str, Callable[[Metered], Concept]]:
+) -> tuple[str, Callable[[CachedOracle], Concept | Conclusion]]:
     """The learner's name, and a function that runs it."""
-    if isinstance(learner, str) and learner in LEARNERS:
-        entry = LEARNERS[learner]
-        builtin = pkgutil.resolve_name(f"querylearn.learners.{entry.function}")
-        _check_options(learner, builtin, 2, options)
-
-        def run_builtin(metered: Metered) -> Concept:
-            if entry.query is None:
-                return metered.read(builtin(metered, Random(seed), **options))
-            metered.require(entry.query)
-            return drive(builtin(metered.box, Random(seed), **options), metered, entry.query)
-
-        return learner, run_builtin
-    function = import_learner(learner) if isinstance(learner, str) else learner
     name = learner if isinstance(learner, str) else getattr(learner, "__name__", "custom")
-    _check_options(name, function, 1, options)
-
-    def run_own(metered: Metered) -> Concept:
-        returned = function(metered, **options) or metered.accepted.get("eq")
-        if returned is None:
-            raise InvalidInput(f"{name} returned no hypothesis, and EQ accepted none")
-        return metered.read(returned)
-
-    return name, run_own
-
-
-def import_learner(name: str) -> UserLearner:
-    if ":" not in name:
-        raise InvalidInput(
-            f"no learner is named {excerpt(name)}; use module:function or {', '.join(LEARNERS)}"
-        )
+    entry = LEARNERS.get(learner) if isinstance(learner, str) else None
+    function: Any = entry.load() if entry else own_learner(learner)
     try:
-        function: UserLearner = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InvalidInput(f"cannot load the learner {name}: {error}") from None
-    return function
-
-
-def _check_options(name: str, function: Callable[..., Any], positional: int, options: dict[str, Any]) -> None:
-    try:
-        inspect.signature(function).bind(*[None] * positional, **options)
+        inspect.signature(function).bind(*[None] * (2 if entry else 1), **options)
     except TypeError as error:
         raise InvalidInput(f"cannot call the learner {name}: {error}") from None
+
+    def run(target: CachedOracle) -> Any:
+        oracle = target.oracle
+        if entry is None:
+            if (returned := function(oracle, **options) or oracle.accepted.get("eq")) is None:
+                raise InvalidInput(f"{name} returned no hypothesis, and EQ accepted none")
+            return oracle.read(returned)
+        if entry.query is None:
+            return function(oracle, Random(seed), **options)
+        oracle.require(entry.query)
+        with closing(function(target, Random(seed), **options)) as learning:
+            hypothesis = next(learning)
+            while counterexample := target.refute(entry.query, hypothesis):
+                hypothesis = learning.send(counterexample)
+        return hypothesis
+
+    return name, run
 
 
 def _entries(resume: str | Path | Result | Iterable[Json], oracle: Oracle) -> Iterable[Json]:
@@ -151,23 +117,19 @@ def _slimmed(entry: Json) -> Json:
     return {key: value for key, value in entry.items() if key != "hypothesis"} if refuted else entry
 
 
-def _standing(concept: Concept, metered: Metered) -> tuple[str, str]:
+def _standing(concept: Concept, metered: Metered) -> Conclusion:
     if metered.accepted.get("eq") == concept:
-        return ("sampled", metered.caveat) if metered.caveat else ("exact", "EQ accepted the hypothesis")
+        return Conclusion(concept, "sampled" if metered.caveat else "exact", metered.caveat or _PROVED["eq"])
     if metered.accepted.get("sq") == concept:
-        return "superset", metered.caveat or "SQ accepted the hypothesis: it lies above the target"
-    if "epsilon" in (found := metered.box.findings):
-        return "pac", f"with probability {1 - found['delta']:g} the error is at most {found['epsilon']:g}"
-    return "unconfirmed", "no EQ accepted this hypothesis"
+        return Conclusion(concept, "superset", metered.caveat or _PROVED["sq"])
+    return Conclusion(concept, "unconfirmed", "no EQ accepted this hypothesis")
 
 
 def _best(metered: Metered) -> Concept:
     """The latest of the hypotheses that fit the most known points."""
-    answers, lattice = list(metered.cache.values.items()), metered.outputs
-    known = [
-        labelled(Example(*pair), metered.description) for pair in answers[:: len(answers) // _JUDGED_ON + 1]
-    ]
-    points, values = [point for point, _ in known], [value for _, value in known]
+    known, lattice = metered.earlier.values | metered.cache.values, metered.outputs
+    points = list(known)[:: len(known) // _JUDGED_ON + 1]
+    values = metered.at(points)
     commonest = Const(Counter(values).most_common(1)[0][0] if values else lattice.bottom)
 
     def fits(concept: Concept) -> int:

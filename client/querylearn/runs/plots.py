@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError
+
+from .result import Run
 
 try:
     from matplotlib import rc_context
@@ -15,9 +16,6 @@ try:
     from matplotlib.ticker import EngFormatter
 except ImportError:
     raise QueryLearnError("a plot needs matplotlib: pip install matplotlib") from None
-
-if TYPE_CHECKING:
-    from .comparison import Run
 
 _FINISHED = ("exact", "superset", "sampled", "pac")
 
@@ -29,7 +27,7 @@ def check_path(path: Path) -> None:
         raise InvalidInput(f"cannot save a plot in {path.parent}: there is no such folder")
 
 
-def plot_runs(runs: Sequence["Run"], kinds: Mapping[str, str], path: Path) -> None:
+def plot_runs(runs: Sequence[Run], kinds: Mapping[str, str], path: Path) -> None:
     """A panel for each kind of query, and in it a bar for each run, under the name of its target."""
     check_path(path)
     labels: list[str] = []
@@ -54,7 +52,7 @@ def plot_runs(runs: Sequence["Run"], kinds: Mapping[str, str], path: Path) -> No
         figure.savefig(path, dpi=120)
 
 
-def _bars(panel: Axes, placed: Mapping[int, "Run"], kind: str) -> None:
+def _bars(panel: Axes, placed: Mapping[int, Run], kind: str) -> None:
     learners = list(dict.fromkeys(run.learner for run in placed.values()))
     counts = {row: run.usage.get(kind, 0) for row, run in placed.items()}
     for row, run in placed.items():

@@ -44,3 +44,20 @@ class Result:
             "outputs": self.hypothesis.outputs.to_json(),
             "hypothesis": self.hypothesis.concept.to_json(self.hypothesis.outputs),
         }
+
+
+class Run(NamedTuple):
+    """With no result, `status` is "refused" where the learner cannot take the target, or else "error"."""
+
+    target: str
+    learner: str
+    status: str
+    reason: str
+    usage: dict[str, int]
+    seconds: float
+    result: Result | None = None
+
+    def to_json(self) -> dict[str, Json]:
+        fields = self._asdict() | {"exact": self.status == "exact", "seconds": round(self.seconds, 3)}
+        del fields["result"]
+        return fields | {"size": self.result and self.result.hypothesis.concept.size}

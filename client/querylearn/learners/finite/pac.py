@@ -6,19 +6,19 @@ omission. Both draw at most the sample size of `dimensions.bounds`, in batches t
 once a single member fits, since the rest of the sample could not change the result.
 """
 
-from collections.abc import Callable
 from itertools import islice
 from random import Random
 
-from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 from querylearn_schemas.protocol.fields import Json
+from querylearn_schemas.protocol.limits import MAX_POINTS
 
 from ...dimensions.bounds import check_accuracy, counting_sample_size, vc_sample_size
 from ...dimensions.classes import FiniteClass
 from ...dimensions.closure import require_well_ordered
 from ...dimensions.vc import narrowing
-from ...oracles.metered import Metered
+from ..conclusion import STOPS, Conclusion, cut_short
 from .version_space import VersionSpace
 
 FIRST_BATCH = 32
@@ -28,20 +28,18 @@ VC_STEPS = 3000
 
 
 def pac(
-    oracle: Metered, rng: Random, epsilon: float = 0.1, delta: float = 0.05, bound: str = "vc"
-) -> Concept:
+    oracle: Oracle, rng: Random, epsilon: float = 0.1, delta: float = 0.05, bound: str = "vc"
+) -> Conclusion:
     space = VersionSpace(oracle.description)
-    return _sample(oracle, space, space.member, _plan(space.concepts, epsilon, delta, bound), positive=False)
+    return _sample(oracle, space, _plan(space.concepts, epsilon, delta, bound), positive=False)
 
 
 def closure(
-    oracle: Metered, rng: Random, epsilon: float = 0.1, delta: float = 0.05, bound: str = "vc"
-) -> Concept:
+    oracle: Oracle, rng: Random, epsilon: float = 0.1, delta: float = 0.05, bound: str = "vc"
+) -> Conclusion:
     space = VersionSpace(oracle.description)
     require_well_ordered(space.concepts)
-    return _sample(
-        oracle, space, space.intersection, _plan(space.concepts, epsilon, delta, bound), positive=True
-    )
+    return _sample(oracle, space, _plan(space.concepts, epsilon, delta, bound), positive=True)
 
 
 def _plan(concepts: FiniteClass, epsilon: float, delta: float, bound: str) -> dict[str, Json]:
@@ -55,27 +53,21 @@ def _plan(concepts: FiniteClass, epsilon: float, delta: float, bound: str) -> di
         plan["sample_size"] = counting_sample_size(len(concepts), epsilon, delta)
     else:
         raise InvalidInput(f"expected vc or size, got {excerpt(bound)}", "bound")
-    if plan["sample_size"] > MAX_SAMPLE:
-        raise LimitExceeded(
-            f"needs {plan['sample_size']:.3g} examples, and the limit is {MAX_SAMPLE:,}", "epsilon"
-        )
+    if (size := plan["sample_size"]) > MAX_SAMPLE:
+        raise LimitExceeded(f"needs {size:.3g} examples, and the limit is {MAX_SAMPLE:,}", "epsilon")
     return plan
 
 
-def _sample(
-    oracle: Metered, space: VersionSpace, choose: Callable[[], Concept], plan: dict[str, Json], positive: bool
-) -> Concept:
-    drawn, size = 0, plan["sample_size"]
+def _sample(oracle: Oracle, space: VersionSpace, plan: dict[str, Json], positive: bool) -> Conclusion:
+    drawn, size, choose = 0, plan["sample_size"], space.intersection if positive else space.member
     try:
         while drawn < size and len(space) > 1:
-            examples = oracle.examples(min(max(drawn, FIRST_BATCH), size - drawn), positive)
+            examples = oracle.examples(min(max(drawn, FIRST_BATCH), size - drawn, MAX_POINTS), positive)
             if not examples:  # the target has no such point, so nothing can be missed
                 break
             space.narrow(dict.fromkeys(examples))
             drawn += len(examples)
-    finally:
-        # A run that is cut short returns the hypothesis that fits the most answers, so this fits them all.
-        space.narrow(oracle.cache.values.items())
-        oracle.recent.append(choose())
-    oracle.box.findings.update(plan, consistent_concepts=len(space))
-    return oracle.recent[-1]
+    except tuple(STOPS) as stop:
+        return cut_short(choose(), stop)
+    reason = f"with probability {1 - plan['delta']:g} the error is at most {plan['epsilon']:g}"
+    return Conclusion(choose(), "pac", reason, plan | {"consistent_concepts": len(space)})

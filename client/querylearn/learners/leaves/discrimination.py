@@ -15,7 +15,7 @@ from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ...oracles.cached_target import CachedTarget, Learning
-from ...runs.learning import UserLearner
+from ..own import UserLearner
 from ..paused import misfit
 from .history import history_matrix
 from .parts import DEFAULT_LEAF, Parts, Rule, gather

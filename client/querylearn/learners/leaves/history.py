@@ -14,7 +14,7 @@ from random import Random
 from querylearn_schemas.model.lattices import Value
 
 from ...oracles.cached_target import CachedTarget, Learning
-from ...runs.learning import UserLearner
+from ..own import UserLearner
 from ..paused import misfit
 from .parts import DEFAULT_LEAF, Part, Parts, Rule, gather
 
@@ -104,5 +104,5 @@ def _fit(learners: list[Part], points: list[int]) -> None:
     while fitted < len(points):
         fitted = len(points)
         for learner in learners:
-            while (point := misfit(learner.hypothesis, learner.box, points)) is not None:
+            while (point := misfit(learner.hypothesis, learner.f, points)) is not None:
                 learner.offer(point)

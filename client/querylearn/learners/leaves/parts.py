@@ -1,7 +1,6 @@
 """What both ways of learning function leaves are made of: views of X and of Y, and a learner on each."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from random import Random
@@ -14,12 +13,12 @@ from querylearn_schemas.model.points import mask_of, to_string
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt, within
 
 from ...errors import OutsideClass
-from ...oracles.cached_target import CachedTarget, Labelled, Learning
-from ...runs.learning import UserLearner, import_learner
+from ...oracles.cached_target import CachedTarget, Learning, View
 from .. import LEARNERS
-from ..paused import Paused
+from ..own import UserLearner, own_learner
+from ..paused import PausedLearner
 from ..walks import read_switch
-from .relay import relayed
+from .relay import in_thread
 
 DEFAULT_LEAF = "auto"  # needs to know nothing of the leaves' class
 
@@ -27,33 +26,13 @@ Ask = Callable[[list[int]], list[Value]]  # MQ on points in the target's own num
 Learner = Callable[[CachedTarget, Random], Learning]
 
 
-class View(CachedTarget):
-    """A function of some of the target's variables, which it numbers from 0."""
+class Part(PausedLearner):
+    """A learner on some variables, numbered from 0. `placed` is its hypothesis in the target's numbering."""
 
-    def __init__(self, variables: Sequence[int], lattice: Lattice, ask: Ask) -> None:
-        self.n, self.lattice, self.findings = len(variables), lattice, {}
-        self.variables, self._ask = variables, ask
-        self._values: dict[int, Value] = {}
-        self._known: list[Labelled] = []
-
-    def mq(self, points: Sequence[int]) -> list[Value]:
-        if new := [point for point in dict.fromkeys(points) if point not in self._values]:
-            answers = list(zip(new, self._ask([renumber_mask(p, self.variables) for p in new]), strict=True))
-            self._values.update(answers)
-            self._known += answers
-        return [self._values[point] for point in points]
-
-    def known(self, start: int = 0) -> list[Labelled]:
-        return self._known[start:]
-
-
-class Part(Paused):
-    """A learner on a view. `placed` is its hypothesis in the target's numbering."""
-
-    def __init__(self, view: View, learning: Learning) -> None:
+    def __init__(self, view: View, learning: Learning, variables: Sequence[int]) -> None:
         super().__init__(view, learning)
-        self._variables = view.variables
-        self.placed = self.hypothesis.renumbered(view.variables)
+        self._variables = variables
+        self.placed = self.hypothesis.renumbered(variables)
 
     def offer(self, point: int) -> None:
         before = self.hypothesis
@@ -94,10 +73,10 @@ class Parts:
         self._running: list[Learning] = []
 
     def selector(self, leader: int, ask: Ask) -> Part:
-        return self._start(self._selector, View(self.x, BOOLEAN, ask), "the way to the leaf", leader)
+        return self._start(self._selector, self.x, BOOLEAN, ask, "the way to the leaf", leader)
 
     def leaf(self, leader: int, ask: Ask) -> Part:
-        return self._start(self._leaf, View(self.y, self._f.lattice, ask), "the leaf", leader)
+        return self._start(self._leaf, self.y, self._f.lattice, ask, "the leaf", leader)
 
     def hypothesis(self, rules: Iterable[Rule]) -> DecisionList:
         placed = tuple((rule.selector.placed, rule.leaf.placed) for rule in rules)
@@ -107,19 +86,23 @@ class Parts:
         while self._running:
             self._running.pop().close()
 
-    def _start(self, learner: Learner, view: View, what: str, leader: int) -> Part:
+    def _start(
+        self, learner: Learner, variables: Sequence[int], lattice: Lattice, ask: Ask, what: str, leader: int
+    ) -> Part:
+        view = View(
+            len(variables), lattice, lambda points: ask([renumber_mask(p, variables) for p in points])
+        )
+
         def learning() -> Learning:
             try:
                 yield from learner(view, self._rng)
                 raise AssertionError("a learner never returns")
             except OutsideClass as error:
                 where = f"{what} that {to_string(leader, self._f.n)} reaches"
-                raise OutsideClass(
-                    f"on {where}, over the variables {excerpt(view.variables)}: {error}"
-                ) from None
+                raise OutsideClass(f"on {where}, over the variables {excerpt(variables)}: {error}") from None
 
         self._running.append(learning())
-        return Part(view, self._running[-1])
+        return Part(view, self._running[-1], variables)
 
 
 def gather(point: int, variables: Sequence[int]) -> int:
@@ -142,10 +125,7 @@ def _read_learner(learner: object, group_testing: bool) -> Learner:
     if isinstance(learner, str) and learner in LEARNERS:
         if LEARNERS[learner].query != "eq":
             raise InvalidInput(f"expected a learner that asks EQ, and {learner} does not")
-        builtin: Learner = pkgutil.resolve_name(f"querylearn.learners.{LEARNERS[learner].function}")
+        builtin: Learner = LEARNERS[learner].load()
         walks = "group_testing" in inspect.signature(builtin).parameters
         return partial(builtin, **{"group_testing": group_testing} if walks else {})
-    function = import_learner(learner) if isinstance(learner, str) else learner
-    if not callable(function):
-        raise InvalidInput(f"expected a learner's name or a function of an oracle, got {excerpt(learner)}")
-    return partial(relayed, function)
+    return partial(in_thread, own_learner(learner))

@@ -20,7 +20,7 @@ from querylearn_schemas.protocol.fields import Json
 
 from ...errors import OutsideClass
 from ...oracles.cached_target import CachedTarget, Learning
-from ...runs.learning import UserLearner
+from ..own import UserLearner
 
 THREAD_NAME = "paused learner"
 _REPEATS = 16  # of one refuted hypothesis; known answers are free, so no budget would end such a loop
@@ -63,7 +63,7 @@ class _Relay(Oracle):
         return answer
 
 
-def relayed(function: UserLearner, f: CachedTarget, rng: Random) -> Learning:
+def in_thread(function: UserLearner, f: CachedTarget, rng: Random) -> Learning:
     relay, asked = _Relay(f), Counter[Concept]()
     thread = Thread(target=relay.run, args=(function,), name=THREAD_NAME, daemon=True)
     thread.start()

@@ -11,14 +11,14 @@ from querylearn_schemas.model.concepts import Const, DecisionList
 from querylearn_schemas.model.lattices import BOOLEAN, Value
 
 from ...oracles.cached_target import CachedTarget, Learning, Mapped
-from ..paused import Paused
+from ..paused import PausedLearner
 from .cdnf import cdnf
 
 
 def constant_leaves(f: CachedTarget, rng: Random, group_testing: bool = False) -> Learning:
-    def start(c: Value) -> Paused:
+    def start(c: Value) -> PausedLearner:
         f_c = Mapped(f, BOOLEAN, lambda value: int(value == c))
-        return Paused(f_c, cdnf(f_c, rng, group_testing))
+        return PausedLearner(f_c, cdnf(f_c, rng, group_testing))
 
     first = f(0)
     copies = {first: start(first)}

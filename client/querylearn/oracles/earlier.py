@@ -7,19 +7,20 @@ A "yes" is a proof only for the target that it was given for, so it is asked aga
 from collections.abc import Iterable
 
 from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.model.oracle import Example, Oracle
 from querylearn_schemas.model.target import differ
 from querylearn_schemas.model.transcript import read_entry
 from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json
 
-from .cached_target import Labelled, labelled
+from .cache import Labelled, labelled
 
 
-class Prepaid:
+class EarlierAnswers:
     def __init__(self, oracle: Oracle, transcript: Iterable[Json]) -> None:
         self._lattice = oracle.outputs
-        self.values: dict[str, Json] = {}
+        self.values: dict[int, Value] = {}
         self._counterexamples: list[tuple[Labelled, Example]] = []
         self._accepted: list[tuple[str, Json]] = []
         self._examples: dict[bool, list[Example]] = {False: [], True: []}
@@ -27,8 +28,8 @@ class Prepaid:
             with within("transcript", i):
                 entry = read_entry(data)
                 for example in entry.examples:
-                    checked = labelled(example, oracle.description)
-                    if self.values.setdefault(example.point, example.value) != example.value:
+                    point, value = checked = labelled(example, oracle.description)
+                    if self.values.setdefault(point, value) != value:
                         raise InvalidInput(f"point {example.point} has two different values")
                     if entry.kind in ("eq", "sq"):
                         self._counterexamples.append((checked, example))
@@ -40,9 +41,7 @@ class Prepaid:
                     self._accepted.append((entry.kind, oracle.read(entry.hypothesis).to_json(self._lattice)))
 
     def accepts(self, kind: str, hypothesis: Concept) -> bool:
-        if not self._accepted:
-            return False
-        return (kind, hypothesis.to_json(self._lattice)) in self._accepted
+        return bool(self._accepted) and (kind, hypothesis.to_json(self._lattice)) in self._accepted
 
     def counterexample(self, kind: str, hypothesis: Concept) -> Example | None:
         """The first unused counterexample that refutes the hypothesis."""
