@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..protocol.errors import InvalidInput, excerpt
 
 Matrix = NDArray[np.uint8]  # a batch: one row a point, one 0/1 column a variable
+Cube = tuple[int, int]  # the masks of the variables that are 1 and that are 0
 FEW = 32  # up to this many points, one at a time is quicker than a matrix
 
 

@@ -11,10 +11,11 @@ from random import Random
 
 from querylearn_schemas.model.concepts import Const, PerBit
 from querylearn_schemas.model.lattices import BOOLEAN
+from querylearn_schemas.model.points import Cube
 from querylearn_schemas.model.target import Target
 
 from . import pool, sat
-from .question import Cube, Inconclusive, Question
+from .question import Inconclusive, Question
 from .sampling import full_trial, random_trial
 
 _ROUND = 8192

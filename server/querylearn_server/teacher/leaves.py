@@ -7,10 +7,10 @@ settles most of them. The solver is left with the rest, each under the assumptio
 from random import Random
 
 from querylearn_schemas.model.concepts import Tree
-from querylearn_schemas.model.points import bits_of, from_matrix, to_matrix
+from querylearn_schemas.model.points import Cube, bits_of, from_matrix, to_matrix
 from querylearn_schemas.model.wires import Slices, Wire
 
-from .question import Cube, Inconclusive, Question, arrival
+from .question import Inconclusive, Question, arrival
 
 _MOST_LEAVES = 2**15
 _WORKING_BITS = 2**30
@@ -22,8 +22,8 @@ class _Ternary(Slices):
     def __init__(self, cubes: list[Cube], n: int) -> None:
         self.half = half = len(cubes)
         self.low = (1 << half) - 1
-        ones = from_matrix(to_matrix([values for _, values in cubes], n).T)
-        zeros = from_matrix(to_matrix([fixed ^ values for fixed, values in cubes], n).T)
+        ones = from_matrix(to_matrix([ones for ones, _ in cubes], n).T)
+        zeros = from_matrix(to_matrix([zeros for _, zeros in cubes], n).T)
         super().__init__(
             [zero ^ self.low | one << half for one, zero in zip(ones, zeros, strict=True)], 2 * half
         )
@@ -49,7 +49,7 @@ def sort_leaves(question: Question, rng: Random) -> tuple[list[Cube], list[Cube]
     most = min(_MOST_LEAVES, _WORKING_BITS // (question.size + question.target.n))
     if tree is None or question.least or len(tree.splits) > most:
         raise Inconclusive
-    cubes = sorted(((ones | zeros, ones) for ones, zeros, _ in tree.paths()), key=lambda c: arrival(c, rng))
+    cubes = sorted((path[:2] for path in tree.paths()), key=lambda c: arrival(c, rng))
     wires = _Ternary(cubes, question.target.n)
     refuted = question.refuted(wires)
     return [cubes[k] for k in bits_of(refuted >> wires.half)], [

@@ -7,16 +7,14 @@ from random import Random
 
 from querylearn_schemas.model.concepts import Concept, PerBit
 from querylearn_schemas.model.lattices import Code
-from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.points import Cube, bits_of
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.model.wires import Wire, Wires
-
-Cube = tuple[int, int]  # the mask of the fixed variables, and their values
 
 
 def arrival(cube: Cube, rng: Random) -> float:
     """The cube's time in a race that each cube wins with a chance in proportion to its volume."""
-    return cube[0].bit_count() + math.log2(rng.expovariate(1) or math.ulp(0))
+    return (cube[0] | cube[1]).bit_count() + math.log2(rng.expovariate(1) or math.ulp(0))
 
 
 class Inconclusive(Exception):
@@ -64,5 +62,5 @@ class Question:
 
     def fill(self, cube: Cube, rng: Random) -> int:
         """A point of the cube. Its free bits are uniformly random, or 0 under the `least` policy."""
-        fixed, values = cube
-        return values if self.least else values | rng.getrandbits(self.target.n) & ~fixed
+        ones, zeros = cube
+        return ones if self.least else ones | rng.getrandbits(self.target.n) & ~zeros

@@ -6,10 +6,10 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from querylearn_schemas.model.points import mask_of, to_matrix
+from querylearn_schemas.model.points import Cube, mask_of, to_matrix
 from querylearn_schemas.model.wires import Slices, truth_columns
 
-from .question import Cube, Inconclusive, Question
+from .question import Inconclusive, Question
 
 _SAMPLE = 1024
 _TABLE_VARIABLES = 16
@@ -29,7 +29,8 @@ class Trial:
 
     def cubes(self, hits: Iterable[int]) -> list[Cube]:
         fixed, pairs = mask_of(self.support), list(zip(self.support, self.columns, strict=True))
-        return [(fixed, mask_of(var for var, column in pairs if column >> int(hit) & 1)) for hit in hits]
+        points = (mask_of(var for var, column in pairs if column >> int(hit) & 1) for hit in hits)
+        return [(ones, fixed ^ ones) for ones in points]
 
 
 def random_trial(question: Question, rng: Random, count: int = _SAMPLE) -> Trial:

@@ -6,12 +6,12 @@ from random import Random
 
 from pysat.solvers import Cadical195
 
-from querylearn_schemas.model.points import bits_of, mask_of
+from querylearn_schemas.model.points import Cube, bits_of, mask_of
 from querylearn_schemas.model.wires import FALSE
 
 from .gates import Gates
 from .leaves import sort_leaves
-from .question import Cube, Inconclusive, Question
+from .question import Inconclusive, Question
 
 
 def cubes(question: Question, rng: Random, cases: Sequence[Cube] = ((0, 0),)) -> Iterator[Cube]:
@@ -30,14 +30,14 @@ def cubes(question: Question, rng: Random, cases: Sequence[Cube] = ((0, 0),)) ->
                     model, fixed = _lowered(solver, gates, question.support, model), mask_of(question.support)
                 else:
                     fixed = gates.reason(root, model, rng)
-                cube = fixed, mask_of(i for i in bits_of(fixed) if gates.value(gates.inputs[i], model))
-                yield cube
+                ones = mask_of(i for i in bits_of(fixed) if gates.value(gates.inputs[i], model))
+                yield (cube := (ones, fixed ^ ones))
                 solver.add_clause([-literal for literal in _literals(gates, cube)])
 
 
 def _literals(gates: Gates, cube: Cube) -> list[int]:
-    fixed, values = cube
-    return [gates.literal(gates.inputs[i] ^ 1 ^ (values >> i & 1)) for i in bits_of(fixed)]
+    ones, zeros = cube
+    return [gates.literal(gates.inputs[i] ^ (zeros >> i & 1)) for i in bits_of(ones | zeros)]
 
 
 def _lowered(solver: Cadical195, gates: Gates, support: list[int], model: list[int]) -> list[int]:

@@ -3,9 +3,11 @@
 from contextlib import suppress
 from random import Random
 
+from querylearn_schemas.model.points import Cube
+
 from . import pool
 from .leaves import by_leaves
-from .question import Cube, Inconclusive, Question
+from .question import Inconclusive, Question
 from .sampling import by_sample, by_table
 from .sat import by_solver
 from .trees import as_plain_tree, by_walk

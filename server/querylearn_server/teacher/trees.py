@@ -4,9 +4,10 @@ import math
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept, Const, Tree
+from querylearn_schemas.model.points import Cube
 from querylearn_schemas.model.target import differ
 
-from .question import Cube, Inconclusive, Question, arrival
+from .question import Inconclusive, Question, arrival
 
 _SAMPLE = 32
 
@@ -26,7 +27,7 @@ def by_walk(question: Question, rng: Random, truth: Tree, guess: Tree, steps: in
     for _ in range(_SAMPLE):
         point = rng.getrandbits(n)
         if differ(kind, lattice, truth.at(point, lattice), guess.at(point, lattice)):
-            return (1 << n) - 1, point
+            return point, point ^ (1 << n) - 1
     truths, guesses = truth.constant_leaves or [], guess.constant_leaves or []
     best: tuple[float, Cube | None] = (math.inf, None)
     pending = [(truth.root, guess.root, 0, 0)]
@@ -41,7 +42,7 @@ def by_walk(question: Question, rng: Random, truth: Tree, guess: Tree, steps: in
             bit = 1 << (truth.splits[a] if a >= 0 else guess.splits[b])[0]
             pending += (a, b, fixed | bit, values), (a, b, fixed | bit, values | bit)
         elif differ(kind, lattice, truths[~a], guesses[~b]):
-            best = min(best, (arrival((fixed, values), rng), (fixed, values)))
+            best = min(best, (arrival(cube := (values, fixed ^ values), rng), cube))
     if pending and best[1] is None:
         raise Inconclusive
     return best[1]
