@@ -86,5 +86,6 @@ def test_the_solvers_cubes_cover_exactly_the_counterexamples():
         target = {"variables": N, "outputs": BOOLEAN, "concept": random_concept(rng, kind, BOOLEAN, N)}
         teacher = Teacher(target)
         found = list(cubes(Question(teacher.target, "eq", teacher.read(nothing), b""), rng))
-        covered = [x for x in POINTS if any(int(x[::-1], 2) & fixed == values for fixed, values in found)]
+        points = {x: int(x[::-1], 2) for x in POINTS}
+        covered = [x for x, p in points.items() if any(p & (ones | zeros) == ones for ones, zeros in found)]
         assert covered == wrong_points(target, nothing, "eq")
