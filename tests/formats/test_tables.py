@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from querylearn import InvalidInput, Target
-from querylearn_schemas.formats.cells import read_sheet
+from querylearn_schemas.formats.cells.sheet import read_sheet
 from querylearn_schemas.formats.tables import sweep
 from tests.formats import reference
 from tests.formats.reference import judge, read

@@ -1,9 +1,10 @@
 """Files with a list on each line: transactions, and the edges of a graph."""
 
-import csv
 import re
 from itertools import pairwise
 
+from querylearn_schemas.formats.cells.sheet import split_rows
+from querylearn_schemas.formats.cells.spelling import is_numeric
 from querylearn_schemas.formats.text import at_line, lines
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
@@ -12,7 +13,6 @@ from ..classes import FiniteClass
 Line = tuple[int, list[str]]
 
 _COMMENT_AFTER = re.compile(r"\s#(?!\S)")
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _EDGE_HEADER = re.compile(r"source target|from to|src dst|(node|id|vertex)_?[01a] \1_?[12b]", re.IGNORECASE)
 _ATTRIBUTES = re.compile(r" \{['}][^\r\n]*")
 _SPACED_NUMBERS = re.compile(r"\d+\s[\d\s]+")
@@ -65,7 +65,7 @@ def _without_weights(rows: list[Line]) -> list[Line]:
     for line, fields in rows:
         if len(fields) != width:
             raise at_line(line, f"expected {width} fields as on line {first}, got {len(fields)}")
-        if not all(map(_NUMBER.fullmatch, fields[2:])):
+        if not all(is_numeric(field.lower()) for field in fields[2:]):
             raise at_line(line, "expected only numbers after two vertices; use commas if names hold spaces")
     return [(line, fields[:2]) for line, fields in rows]
 
@@ -78,7 +78,7 @@ def _rows(text: str) -> list[Line]:
     separator = _separator([line for _, line in kept[:: len(kept) // _SAMPLE + 1]])
     if separator == " " and not any(mark in text for mark in '",;'):
         return [(number, line.split()) for number, line in kept]
-    rows = [(number, fields) for number, line in kept if (fields := _fields(number, line, separator))]
+    rows = _split(kept, separator)
     if separator == " ":
         for place, (number, line) in enumerate(kept):
             stray = _STRAY_MARK.match(line)
@@ -99,19 +99,16 @@ def _has_words(line: str) -> bool:
     return any(map(str.isalpha, line))
 
 
-def _fields(number: int, line: str, separator: str) -> list[str]:
-    if separator == " ":
-        line = line.replace("\t", " ")
-    try:
-        cut = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise at_line(number, str(error)) from None
-    fields = list(map(str.strip, cut))
-    while fields and not fields[-1]:
-        fields.pop()
-    if mixed := next(filter(_SPACED_NUMBERS.fullmatch, fields), None):
-        raise at_line(number, f"{excerpt(mixed)} lacks the separator {separator!r} of the other lines")
-    return fields
+def _split(kept: list[tuple[int, str]], separator: str) -> list[Line]:
+    gaps = pairwise([(1, ""), *kept])  # each line keeps its number
+    text = "".join("\n" * (number - before) + line for (before, _), (number, line) in gaps)
+    rows: list[Line] = list(split_rows(text.replace("\t", " ") if separator == " " else text, separator))
+    for number, fields in rows:
+        while not fields[-1]:
+            fields.pop()
+        if mixed := next(filter(_SPACED_NUMBERS.fullmatch, fields), None):
+            raise at_line(number, f"{excerpt(mixed)} lacks the separator {separator!r} of the other lines")
+    return rows
 
 
 def _without_heading(rows: list[Line]) -> list[Line]:

@@ -1,18 +1,17 @@
 """A 0/1 table: a row a concept and a column an element, with or without names for either."""
 
-from contextlib import suppress
 from itertools import chain
 
 import numpy as np
 
-from querylearn_schemas.formats.cells import Row, read_sheet
+from querylearn_schemas.formats.cells.sheet import Row, has_header, read_sheet
+from querylearn_schemas.formats.cells.spelling import TRUTHS, number
 from querylearn_schemas.formats.text import at_line
 from querylearn_schemas.protocol.errors import excerpt
 
 from ..classes import FiniteClass
 from ..incidence import Array
 
-_WORDS = {"false": 0, "true": 1, "no": 0, "yes": 1}
 _CROSSES = {"": 0, "x": 1, "X": 1}
 
 
@@ -23,7 +22,7 @@ def read_table(text: str) -> FiniteClass:
     for line, cells in titles:
         if all(_bit(cell) is not None for cell in cells if cell):
             raise at_line(line, f"expected {len(rows[0].cells)} values, got {len(list(filter(None, cells)))}")
-    header, body = (rows[0].cells, rows[1:]) if _is_header(rows[0].cells) else ([], rows)
+    header, body = (rows[0].cells, rows[1:]) if _is_header(rows) else ([], rows)
     if not body:
         raise at_line(rows[0].line, "this header has no rows of 0 and 1 under it")
     names = [row.cells[0] for row in body]
@@ -35,11 +34,11 @@ def read_table(text: str) -> FiniteClass:
     return FiniteClass.from_matrix(_matrix(body, named), header[named:] or None, names if named else None)
 
 
-def _is_header(cells: list[str]) -> bool:
-    """The first cell of a wider row may name a concept, and a row of mostly 0 and 1 is data with a slip."""
-    if 2 * sum(_bit(cell) is not None for cell in cells) > len(cells):
-        return cells in (["0", "1", "2"], ["", "0", "1"])  # as pandas numbers the columns
-    return not cells[0] or any(cell and _bit(cell) is None for cell in cells[1:] or cells)
+def _is_header(rows: list[Row]) -> bool:
+    """Elements may also be named by distinct numbers, as pandas names columns."""
+    cells = rows[0].cells
+    numbered = len(set(cells)) == len(cells) and any(c.isdecimal() and _bit(c) is None for c in cells[1:])
+    return numbered or cells == ["", "0", "1"] or has_header(rows[:20]) is True
 
 
 def _are_names(column: list[str], header: list[str]) -> bool:
@@ -74,6 +73,5 @@ def _matrix(body: list[Row], named: bool) -> Array:
 
 
 def _bit(cell: str) -> int | None:
-    with suppress(ValueError):
-        return {0.0: 0, 1.0: 1}.get(float(cell.replace(",", ".")))
-    return _WORDS.get(cell.lower())
+    value = number(cell.lower())
+    return int(value) if value is not None and value in (0, 1) else TRUTHS.get(cell.lower())

@@ -10,8 +10,8 @@ from ...model.points import bits_of
 from ...protocol.errors import LimitExceeded, excerpt
 from ...protocol.limits import MAX_VARIABLES
 from ..bounds import check_size
+from ..cells.spelling import TRUTHS, number
 from ..tables.inputs import Column, read_column
-from ..tables.spelling import TRUTHS, number
 from .syntax import Syntax, at, name_of
 from .values import Written, first_token, text_of
 

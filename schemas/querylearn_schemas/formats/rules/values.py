@@ -8,7 +8,7 @@ from ...model.lattices import BOOLEAN, LABELS, NUMBERS, Lattice, Product, load_l
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.fields import Json, parse_json
 from ...protocol.limits import MAX_DEPTH
-from ..tables.spelling import TRUTHS
+from ..cells.spelling import TRUTHS
 from .syntax import Syntax, at
 
 Written = Token | Syntax

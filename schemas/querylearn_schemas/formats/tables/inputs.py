@@ -15,9 +15,9 @@ from ...model.concepts import Term
 from ...model.points import bits_of, mask_of
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.limits import MAX_INTEGER, MAX_VARIABLES
+from ..cells.spelling import Cut, Span, fold, number, quoted, span, truths, wildcards
 from ..report import listed
 from ..text import at_line
-from .spelling import Cut, Span, fold, number, quoted, span, truths, wildcards
 
 Cells = Mapping[str, int]  # the distinct cells of a column, each with the first line that has it
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...protocol.errors import InvalidInput, excerpt
-from ..cells import Row, Sheet
+from ..cells.sheet import Row, Sheet, folded, has_header
+from ..cells.spelling import fold, is_numeric, quoted
 from ..report import Notes, listed, note_titles
 from ..text import at_line
-from .spelling import ANY, TRUTHS, fold, quoted, span, truths
 
 _ROLE = re.compile(r"(in|out)(?:put)?\s*:\s*(.*)", re.IGNORECASE | re.DOTALL)
 _TYPED = re.compile(r"(.*)\[(boolean|labels|numbers)\]", re.IGNORECASE | re.DOTALL)
@@ -38,7 +38,7 @@ class Layout:
 
     def keys(self, columns: Sequence[int]) -> list[tuple[str, ...]]:
         """Each row's cells in some columns, folded."""
-        return list(zip(*(_folded(self.rows, column) for column in columns), strict=True))
+        return list(zip(*(folded(self.rows, column) for column in columns), strict=True))
 
 
 def read_layout(
@@ -70,19 +70,15 @@ def read_layout(
     return layout
 
 
-def _folded(rows: Sequence[Row], column: int) -> list[str]:
-    cells = [row.cells[column] for row in rows]
-    keys = {cell: fold(cell) for cell in set(cells)}
-    return [keys[cell] for cell in cells]
-
-
 def _split(sheet: Sheet, notes: Notes, header: bool | None) -> tuple[list[Heading], list[Row]]:
     rows = sheet.rows
     roles = ({match[1].lower() for match in map(_ROLE.fullmatch, row.cells) if match} for row in rows[:20])
     marked = (i for i, found in enumerate(roles) if len(found) > (i > 0))  # further down, it takes both
     start = None if header is False else next(marked, None)
     note_titles(notes, (row.line for row in sheet.titles + rows[: start or 0]))
-    if start is None and not (_has_header(rows) if header is None else header):
+    if start is None and header is None and (header := has_header(rows)) is None:
+        raise at_line(rows[0].line, "cannot tell whether this is a header; say --header or --no-header")
+    if start is None and not header:
         notes.understood.append(f"No header: line {rows[0].line} is a row, and the columns are c1, c2, …")
         return [Heading(f"c{i + 1}") for i in range(len(rows[0].cells))], rows
     first, *rows = rows[start or 0 :]
@@ -110,29 +106,6 @@ def _heading(cell: str, position: int) -> Heading:
     return Heading(name or f"c{position + 1}", role, kind, blank=not (name or role))
 
 
-def _is_numeric(key: str) -> bool:
-    try:
-        return key.isdigit() or span(key) is not None
-    except InvalidInput:
-        return True
-
-
-def _has_header(rows: Sequence[Row]) -> bool:
-    """A first cell that looks like those below it speaks for a row; a word above numbers, for a header."""
-    like = unlike = 0
-    for column in range(len(rows[0].cells)):
-        first, *others = _folded(rows, column)
-        below = set(others) - ANY
-        typed = bool(below) and (truths(below) is not None or all(map(_is_numeric, below)))
-        if first in TRUTHS or _is_numeric(first) or first in ANY - {""} or (first in below and first != "x"):
-            like += 1
-        elif typed and first not in ("", "x"):
-            unlike += 1
-    if like > unlike and (unlike or 2 * like < sum(map(bool, rows[0].cells))):
-        raise at_line(rows[0].line, "cannot tell whether this is a header; say --header or --no-header")
-    return like <= unlike
-
-
 def _find(headings: Sequence[Heading], wanted: Sequence[str], option: str) -> list[int]:
     """Columns by name or by number from 1. A list may be given as one text with commas."""
     names = [heading.name for heading in headings]
@@ -150,7 +123,7 @@ def _find(headings: Sequence[Heading], wanted: Sequence[str], option: str) -> li
 def _numbers_the_rows(layout: Layout) -> bool:
     """Whether the first input counts 1, 2, 3 or R1, R2, R3, and the other inputs tell the rows apart."""
     first, *others = layout.inputs
-    keys, count = _folded(layout.rows, first), len(layout.rows)
+    keys, count = folded(layout.rows, first), len(layout.rows)
     prefix = keys[0].rstrip("0123456789")
     counted = {key.removeprefix(prefix).lstrip("0") for key in keys}
     runs = ({str(i).lstrip("0") for i in range(start, start + count)} for start in (0, 1))
@@ -177,7 +150,7 @@ def _check_named(layout: Layout) -> None:
 
 def _check_no_totals(layout: Layout) -> None:
     line, (first, *others) = layout.rows[-1]
-    sums = all(not cell or _is_numeric(fold(cell)) for cell in others)
+    sums = all(not cell or is_numeric(fold(cell)) for cell in others)
     if fold(first).rstrip(":") in _TOTALS and sums and not layout.headings[0].role:
         raise at_line(
             line, f"this looks like a row of totals; remove it, or write '{first}' in single quotes"
@@ -209,7 +182,7 @@ def _check_last_is_output(layout: Layout, notes: Notes) -> None:
 def _contradiction(layout: Layout, inputs: Sequence[int], output: int) -> tuple[int, int] | None:
     """The lines of two rows with the same inputs and different outputs."""
     seen: dict[tuple[str, ...], tuple[str, int]] = {}
-    for key, value, row in zip(layout.keys(inputs), _folded(layout.rows, output), layout.rows, strict=True):
+    for key, value, row in zip(layout.keys(inputs), folded(layout.rows, output), layout.rows, strict=True):
         earlier, line = seen.setdefault(key, (value, row.line))
         if earlier != value:
             return line, row.line

@@ -9,9 +9,9 @@ from ...model.points import mask_of
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.limits import MAX_INTEGER
 from ..bounds import boolean_outputs
+from ..cells.spelling import GROUPED, TRUTHS, fold, number, quoted, truths, wildcards
 from ..text import at_line
 from .inputs import Cells
-from .spelling import GROUPED, TRUTHS, fold, number, quoted, truths, wildcards
 
 LATTICES: dict[str, Lattice] = {"boolean": BOOLEAN, "labels": LABELS, "numbers": NUMBERS}
 BOUNDS = {"(null)": None, "(top)": TOP}

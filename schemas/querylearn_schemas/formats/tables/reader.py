@@ -11,14 +11,14 @@ from ...model.target import Target
 from ...protocol.errors import LimitExceeded, excerpt
 from ...protocol.limits import MAX_CONCEPT_PARTS, MAX_VARIABLES, MAX_WIDTH
 from ..bounds import check_size
-from ..cells import read_sheet
+from ..cells.sheet import read_sheet
+from ..cells.spelling import SHEET_ERRORS, TRUTHS, fold
 from ..report import Notes, listed, printable
 from ..text import at_line
 from .audit import audit, has_default
 from .inputs import OTHER, Cells, Column, read_column
 from .layout import Layout, read_layout
 from .outputs import Output, RowOutput, combine, read_output, result
-from .spelling import SHEET_ERRORS, TRUTHS, fold
 from .sweep import sweep
 
 MAX_TABLE_CELLS = 2**22

@@ -9,11 +9,11 @@ from ...model.lattices import Bits, Lattice, Product, Value
 from ...model.points import to_string
 from ...model.target import Target
 from ...protocol.errors import InvalidInput
+from ..cells.spelling import ANY, fold
 from ..rewriting.bdd import Budget, Cube, TooLarge
 from ..rewriting.covers import bit_names, cube_text, cubes, first_match_rows, output_bit
 from .outputs import BOUNDS, LATTICES
 from .reader import MAX_TABLE_CELLS
-from .spelling import ANY, fold
 
 _PLAIN_LABEL = re.compile(r"[^\W\d_][\w/.]*(?:[ -][\w/.]+)*")  # no spreadsheet takes these for a formula
 _RESERVED = ANY | {"x", "true", "false"}

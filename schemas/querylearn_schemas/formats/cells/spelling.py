@@ -70,6 +70,13 @@ def number(key: str) -> Decimal | None:
     return Decimal(key.replace(",", ".")) if _PLAIN.fullmatch(key) else None
 
 
+def is_numeric(key: str) -> bool:
+    try:
+        return key.isdigit() or span(key) is not None
+    except InvalidInput:
+        return True
+
+
 def span(key: str) -> Span | None:
     """The numbers that a folded cell stands for, or None if it is not numeric."""
     if (value := number(key)) is not None:

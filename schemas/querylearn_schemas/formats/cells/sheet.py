@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from ..protocol.errors import InvalidInput, LimitExceeded
-from .text import at_line
+from ...protocol.errors import InvalidInput, LimitExceeded
+from ..text import at_line
+from .spelling import ANY, TRUTHS, fold, is_numeric, truths
 
 SEPARATORS = ",;\t|"
 MAX_CELLS = 2**25
@@ -38,7 +39,7 @@ def read_sheet(text: str, separator: str | None = None, most_cells: int = MAX_CE
         text, separator = text[hint.end() :], separator or hint[1]
     separator = separator or max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
     rows, width = [], 0
-    for row in _rows(text, separator):
+    for row in split_rows(text, separator):
         rows.append(row)
         width = max(width, len(row.cells))
         if len(rows) * width > most_cells:
@@ -49,7 +50,29 @@ def read_sheet(text: str, separator: str | None = None, most_cells: int = MAX_CE
     return Sheet(_rectangle(rows[start:]), rows[:start], separator)
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def folded(rows: Sequence[Row], column: int) -> list[str]:
+    cells = [row.cells[column] for row in rows]
+    keys = {cell: fold(cell) for cell in set(cells)}
+    return [keys[cell] for cell in cells]
+
+
+def has_header(rows: Sequence[Row]) -> bool | None:
+    """A cell like those below it speaks for a row; a word above numbers, for a header. None if unclear."""
+    like = unlike = 0
+    for column in range(len(rows[0].cells)):
+        first, *others = folded(rows, column)
+        below = set(others) - ANY
+        typed = bool(below) and (truths(below) is not None or all(map(is_numeric, below)))
+        if first in TRUTHS or is_numeric(first) or first in ANY - {""} or (first in below and first != "x"):
+            like += 1
+        elif typed and first not in ("", "x"):
+            unlike += 1
+    if like > unlike and (unlike or 2 * like < sum(map(bool, rows[0].cells))):
+        return None
+    return like <= unlike
+
+
+def split_rows(text: str, separator: str) -> Iterator[Row]:
     source = io.StringIO(text + "\n\0", newline="")  # the last row shows whether every quote was closed
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     last = 0
@@ -72,7 +95,7 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
     """How many of the first rows this separator cuts into one same number of cells, and that number."""
     widths: Counter[int] = Counter()
     with suppress(InvalidInput):  # the sample may end inside a quote
-        for row in islice(_rows(text[:_SAMPLE_TEXT], separator), _SAMPLE):
+        for row in islice(split_rows(text[:_SAMPLE_TEXT], separator), _SAMPLE):
             widths[len(row.cells)] += 1
     return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
 

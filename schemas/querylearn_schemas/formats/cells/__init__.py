@@ -1,0 +1,1 @@
+"""The one reader of cells: separators, titles, headers, and what a cell's text can mean."""
