@@ -40,8 +40,7 @@ class Question:
     @property
     def support(self) -> list[int]:
         """The variables that either side mentions."""
-        care = self.target.care
-        return bits_of(self.target.concept.support | self.hypothesis.support | (care.support if care else 0))
+        return sorted({variable for concept in self.concepts for variable in bits_of(concept.support)})
 
     @cached_property
     def code(self) -> Code:
@@ -55,9 +54,7 @@ class Question:
         wrong = list(map(wires.xor, truth, guess))
         care = self.target.care
         if isinstance(care, PerBit):
-            return wires.any(
-                [wires.all(pair) for pair in zip(wrong, care.word(wires, self.code), strict=True)]
-            )
+            return wires.any(map(wires.all, zip(wrong, care.word(wires, self.code), strict=True)))
         return wires.all([wires.any(wrong), care.wire(wires) if care else wires.true])
 
     def fill(self, cube: Cube, rng: Random) -> int:

@@ -21,6 +21,9 @@ class _Group(Concept):
     def renumbered(self, variables: Sequence[int]) -> Self:
         return type(self)(tuple(concept.renumbered(variables) for concept in self.concepts))
 
+    def to_json(self, lattice: Lattice) -> dict[str, Json]:
+        return {"type": type(self).__name__.lower(), "concepts": [c.to_json(lattice) for c in self.concepts]}
+
 
 class Meet(_Group):
     """The empty meet is top."""
@@ -31,9 +34,6 @@ class Meet(_Group):
     def word(self, wires: Wires, code: Code) -> Word:
         return code.meet(wires, [concept.word(wires, code) for concept in self.concepts])
 
-    def to_json(self, lattice: Lattice) -> dict[str, Json]:
-        return {"type": "meet", "concepts": [concept.to_json(lattice) for concept in self.concepts]}
-
 
 class Join(_Group):
     """The empty join is bottom."""
@@ -43,9 +43,6 @@ class Join(_Group):
 
     def word(self, wires: Wires, code: Code) -> Word:
         return code.join(wires, [concept.word(wires, code) for concept in self.concepts])
-
-    def to_json(self, lattice: Lattice) -> dict[str, Json]:
-        return {"type": "join", "concepts": [concept.to_json(lattice) for concept in self.concepts]}
 
 
 class PerBit(_Group):
