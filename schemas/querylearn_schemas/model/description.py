@@ -7,7 +7,8 @@ from ..protocol.documents import QUERIES, DescriptionSchema
 from ..protocol.errors import InvalidInput, LimitExceeded, excerpt, within
 from ..protocol.fields import Json, load, read_each, read_names
 from ..protocol.limits import MAX_VARIABLES
-from .lattices import Lattice, load_lattice
+from .inputs import Flags, Inputs, load_inputs
+from .lattices import Lattice, Product, load_lattice
 from .points import from_string
 
 
@@ -21,14 +22,24 @@ class ConceptClass(NamedTuple):
 
 @dataclass(frozen=True)
 class Description:
+    """Without `inputs`, the `variables` are flags. With typed ones, they are the inputs' names."""
+
     variables: tuple[str, ...]
     outputs: Lattice
     _: KW_ONLY
+    inputs: Inputs = field(default=Flags(()), repr=False)
+    output_names: tuple[str, ...] | None = None  # one, or one for each factor; bits have their own names
     name: str | None = None
     description: str | None = None
     queries: tuple[str, ...] = QUERIES
     split: tuple[int, ...] | None = None  # X, the tree's variables
     concept_class: ConceptClass | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.inputs.names != self.variables:
+            if self.inputs.typed:
+                raise InvalidInput("expected the names of the inputs, in their order", "variables")
+            object.__setattr__(self, "inputs", Flags(self.variables))
 
     @property
     def n(self) -> int:
@@ -44,6 +55,8 @@ class Description:
         optional = {
             "name": self.name,
             "description": self.description,
+            "inputs": self.inputs.as_typed.to_json() if self.inputs.typed else None,
+            "output_names": self.output_names and list(self.output_names),
             "split": None if self.split is None else {"tree": list(self.split)},
             "class": self.concept_class and {k: list(v) for k, v in self.concept_class._asdict().items()},
         }
@@ -73,10 +86,23 @@ def read_variables(data: Json) -> tuple[str, ...]:
 def read_description(data: dict[str, Any], ignore_unknown: bool = False) -> dict[str, Any]:
     """The arguments of `Description`, from what its schema loaded."""
     read = dict(data)
+    if "inputs" in data:
+        with within("inputs"):
+            read["inputs"] = load_inputs(data["inputs"], ignore_unknown)
+        if "concept_class" in data:
+            raise InvalidInput("a class is published for flags only", "class")
+    elif "variables" not in data:
+        raise InvalidInput('expected a count or a list of names, or else typed "inputs"', "variables")
     with within("variables"):
-        read["variables"] = read_variables(data["variables"])
+        read["variables"] = read_variables(data["variables"]) if "variables" in data else read["inputs"].names
     with within("outputs"):
         read["outputs"] = load_lattice(data["outputs"], ignore_unknown)
+    if "output_names" in data:
+        count = len(read["outputs"].factors) if isinstance(read["outputs"], Product) else 1
+        with within("output_names"):
+            if len(data["output_names"]) != count:
+                raise InvalidInput(f"expected {count}, got {len(data['output_names'])}")
+            read["output_names"] = read_names(data["output_names"], count)
     if "queries" in data:
         if not ignore_unknown and (unknown := [kind for kind in data["queries"] if kind not in QUERIES]):
             raise InvalidInput(f"expected {', '.join(QUERIES)}, got {excerpt(unknown[0])}", "queries")

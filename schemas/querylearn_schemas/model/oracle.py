@@ -1,18 +1,19 @@
 """The one interface of every oracle: remote, in process, or a wrapped black box.
 
-Points are bit strings here and values are JSON, exactly as they are on the wire.
+Points and values are JSON here, exactly as they are on the wire.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, overload
+from typing import Literal, NamedTuple
 
 from ..protocol.errors import InvalidInput, LimitExceeded, UnsupportedQuery, excerpt, within
 from ..protocol.fields import Json
 from ..protocol.limits import MAX_POINTS
-from .concepts import Concept, load_concept
+from .concepts import Concept, TypedConcept, load_concept
 from .description import Description, default_names
-from .lattices import Lattice
+from .inputs import Inputs
+from .lattices import FORMULAS, NUMBERS, Lattice
 from .points import bits_of
 from .target import Target
 
@@ -25,7 +26,7 @@ VERDICT = {"eq": "equivalent", "sq": "superset"}  # the field of each answer tha
 class Example(NamedTuple):
     """A point with the target's value there."""
 
-    point: str
+    point: Json
     value: Json
 
 
@@ -49,14 +50,14 @@ class Oracle(ABC):
     def outputs(self) -> Lattice:
         return self.description.outputs
 
-    @overload
-    def mq(self, points: str) -> Json: ...
-    @overload
-    def mq(self, points: Iterable[str]) -> list[Json]: ...
-    def mq(self, points: str | Iterable[str]) -> Json:
+    @property
+    def inputs(self) -> Inputs:
+        return self.description.inputs
+
+    def mq(self, points: Json) -> Json:
         """The target's values at a batch of points, or its value at one."""
         self.require("mq")
-        if isinstance(points, str):
+        if self.inputs.is_point(points):
             return self.values([points])[0]
         return self.values(points if isinstance(points, list) else list(points))
 
@@ -78,7 +79,11 @@ class Oracle(ABC):
         return self.draw(count, positive)
 
     @abstractmethod
-    def values(self, points: Sequence[str]) -> list[Json]: ...
+    def values(self, points: Sequence[Json]) -> list[Json]: ...
+
+    def membership(self, points: Sequence[Json]) -> tuple[list[Json], list[int]]:
+        """The values, and the positions of the points that lie outside `care`, if the oracle tells."""
+        return self.values(points), []
 
     @abstractmethod
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None: ...
@@ -102,15 +107,23 @@ class Oracle(ABC):
                 hypothesis = self._aligned(hypothesis)
             if isinstance(hypothesis, str):
                 hypothesis = {"type": "expr", "expr": hypothesis}
+            elif isinstance(hypothesis, TypedConcept):
+                if hypothesis.inputs == self.inputs:
+                    return hypothesis
+                hypothesis = hypothesis.to_json(self.outputs, by_name=True)
+            elif isinstance(hypothesis, Concept) and self.inputs.typed:
+                hypothesis = hypothesis.to_json(FORMULAS if self.outputs == NUMBERS else self.outputs)
             elif isinstance(hypothesis, Concept):
                 if hypothesis.support >> self.description.n:
                     raise InvalidInput(f"expected variable numbers below {self.description.n}")
                 return hypothesis
-            return load_concept(hypothesis, self.variables, self.outputs)
+            return load_concept(hypothesis, self.inputs, self.outputs)
 
     def _aligned(self, function: Target) -> Concept | dict[str, Json]:
         """Variables are matched by name. They go by position only if one side has the default names."""
         concept, ours, theirs = function.concept, self.variables, function.variables
+        if function.inputs != self.inputs and (function.inputs.typed or self.inputs.typed):
+            return TypedConcept.of(function.inputs, concept).to_json(function.outputs, by_name=True)
         if theirs != ours:
             numbers = {name: i for i, name in enumerate(ours)}
             strangers = [theirs[i] for i in bits_of(concept.support) if theirs[i] not in numbers]

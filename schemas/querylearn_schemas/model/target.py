@@ -7,10 +7,10 @@ from typing import Any, Self
 from ..protocol.documents import QUERIES, TargetSchema
 from ..protocol.errors import InvalidInput, within
 from ..protocol.fields import Json, load
-from .concepts import Concept, PerBit, evaluate, load_concept
+from .concepts import Concept, PerBit, TypedConcept, evaluate_batch, load_concept
 from .description import Description, read_description
-from .lattices import BOOLEAN, Lattice
-from .points import FEW, from_string, read_batch
+from .inputs import Batch, Flags, Point
+from .lattices import BOOLEAN, Lattice, Value
 
 
 @dataclass(frozen=True)
@@ -20,38 +20,61 @@ class Target(Description):
     concept: Concept
     _: KW_ONLY
     care: Concept | None = None
+    caveat: str | None = None  # of a hypothesis: why it may differ from what it was learned from
     public: bool = False
     budget: Mapping[str, int] = field(default_factory=dict, hash=False)
     policy: str = "random"
 
-    def __call__(self, point: str) -> Json:
-        return self.outputs.dump(self.concept.at(from_string(point, self.n, "point"), self.outputs))
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for part in ("concept", "care") if self.inputs.typed else ():
+            if (concept := getattr(self, part)) is not None:
+                object.__setattr__(self, part, TypedConcept.of(self.inputs, concept))
 
-    def values(self, points: Sequence[str]) -> list[Json]:
-        """The value at each of a batch of bit strings."""
-        concept, lattice, n = self.concept, self.outputs, self.n
-        if len(points) > FEW:
-            return evaluate(concept, lattice, read_batch(points, n), lattice.dump)
-        return [
-            lattice.dump(concept.at(from_string(p, n, "points", i), lattice)) for i, p in enumerate(points)
-        ]
+    def __call__(self, point: Json) -> Json:
+        with within("point"):
+            return self.outputs.dump(self.concept.at(self.inputs.load(point), self.outputs))
 
-    def refutes(self, kind: str, hypothesis: Concept, point: int) -> bool:
+    def values(self, points: Sequence[Json]) -> list[Json]:
+        return self.values_at(self.inputs.load_batch(points))
+
+    def values_at(self, batch: Batch) -> list[Json]:
+        """The values at points that `inputs` has loaded."""
+        return evaluate_batch(self.concept, self.outputs, batch, self.outputs.dump)
+
+    def unspecified_at(self, batch: Batch) -> list[int]:
+        """The positions of the points that lie outside `care`, for every output bit."""
+        if self.care is None:
+            return []
+        return [i for i, cared in enumerate(evaluate_batch(self.care, self.care_lattice, batch)) if not cared]
+
+    @property
+    def care_lattice(self) -> Lattice:
+        care = self.care.concept if isinstance(self.care, TypedConcept) else self.care
+        return self.outputs if isinstance(care, PerBit) else BOOLEAN
+
+    def cared(self, point: Point) -> Value:
+        """The part of the output that is compared at a point: a value to meet both sides with."""
+        if self.care is not None and self.care_lattice != BOOLEAN:
+            return self.care.at(point, self.outputs)
+        return self.outputs.top if self.care is None or self.care.holds(point) else self.outputs.bottom
+
+    def refutes(self, kind: str, hypothesis: Concept, point: Point) -> bool:
         """Whether a point is a counterexample to an "eq" or "sq" query."""
-        lattice = self.outputs
-        cared = lattice.top if self.care is None else _cared(self.care, point, lattice)
+        lattice, cared = self.outputs, self.cared(point)
         truth = lattice.meet(self.concept.at(point, lattice), cared)
         return differ(kind, lattice, truth, lattice.meet(hypothesis.at(point, lattice), cared))
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
         read = read_description(load(TargetSchema(), data))
+        inputs = read.setdefault("inputs", Flags(read["variables"]))
         with within("concept"):
-            read["concept"] = load_concept(read["concept"], read["variables"], read["outputs"])
+            read["concept"] = load_concept(read["concept"], inputs, read["outputs"])
         if "care" in read:
             with within("care"):
                 lattice = read["outputs"] if read["care"].get("type") == "bits" else BOOLEAN
-                read["care"] = load_concept(read["care"], read["variables"], lattice)
+                read["care"] = load_concept(read["care"], inputs, lattice)
         target = cls(**read)
         target._check_class()
         return target
@@ -60,8 +83,11 @@ class Target(Description):
         data = self.describe() | {"concept": self.concept.to_json(self.outputs)}
         if self.queries == QUERIES:
             del data["queries"]
+        if self.inputs.typed:
+            del data["variables"]
         optional: dict[str, Any] = {
             "care": self.care and self.care.to_json(BOOLEAN),
+            "caveat": self.caveat,
             "public": self.public,
             "budget": dict(self.budget),
             "policy": self.policy != "random" and self.policy,
@@ -75,13 +101,6 @@ class Target(Description):
             raise InvalidInput("a member of a class has Boolean outputs", "class")
         if "".join(map(str, self.values(self.concept_class.points))) not in self.concept_class.concepts:
             raise InvalidInput("the concept is not a member of this class", "class")
-
-
-def _cared(care: Concept, point: int, lattice: Lattice) -> Any:
-    """The part of the output that is compared at a point: a value to meet both sides with."""
-    if isinstance(care, PerBit):
-        return care.at(point, lattice)
-    return lattice.top if care.holds(point) else lattice.bottom
 
 
 def differ(kind: str, lattice: Lattice, truth: Any, guess: Any) -> bool:

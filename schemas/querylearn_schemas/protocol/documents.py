@@ -8,6 +8,8 @@ from .limits import MAX_INTEGER, MAX_VARIABLES
 QUERIES = ("mq", "eq", "sq", "examples")
 OUTPUTS_REF = {"$ref": "#/components/schemas/Outputs"}
 CONCEPT_REF = {"$ref": "#/components/schemas/Concept"}
+INPUT_REF = {"$ref": "#/components/schemas/Input"}
+POINT = {"type": ["string", "object", "array"], "description": "Bits, values by name, or values in order"}
 POLICIES = ("random", "least")
 
 
@@ -26,10 +28,12 @@ class ClassSchema(StrictSchema):
 
 
 class DescriptionSchema(StrictSchema):
+    """A target has `variables`, which are flags, or typed `inputs`, whose names `variables` may repeat."""
+
     name = Exactly(str)
     description = Exactly(str, validate=validate.Length(max=10_000))
+    inputs = bulk(INPUT_REF)
     variables = fields.Raw(
-        required=True,
         metadata={
             "oneOf": [
                 {"type": "integer", "minimum": 1, "maximum": MAX_VARIABLES},
@@ -38,6 +42,7 @@ class DescriptionSchema(StrictSchema):
         },
     )
     outputs = Exactly(dict, {"allOf": [OUTPUTS_REF]}, required=True)
+    output_names = bulk({"type": "string"})
     queries = bulk({"enum": list(QUERIES)})
     split = fields.Nested(SplitSchema)
     concept_class = fields.Nested(ClassSchema, data_key="class")
@@ -56,22 +61,28 @@ class BudgetSchema(StrictSchema):
 class TargetSchema(DescriptionSchema):
     concept = Exactly(dict, {"allOf": [CONCEPT_REF]}, required=True)
     care = Exactly(dict, {"allOf": [CONCEPT_REF]})
+    caveat = Exactly(str, validate=validate.Length(max=10_000))
     public = flag()
     budget = fields.Nested(BudgetSchema)
     policy = Exactly(str, validate=validate.OneOf(POLICIES))
 
 
 class ExampleSchema(StrictSchema):
-    point = Exactly(str, {"pattern": "^[01]+$"}, required=True)
+    point = fields.Raw(required=True, metadata=POINT)
     value = fields.Raw(required=True, allow_none=True)
 
 
 class EntrySchema(StrictSchema):
-    """One answered query. An EQ or SQ with a null counterexample was answered yes."""
+    """One answered query. An EQ or SQ with a null counterexample was answered yes.
+
+    A query that was `undecided` was paid for, and has no answer.
+    """
 
     kind = Exactly(str, required=True, validate=validate.OneOf(QUERIES))
-    points = bulk({"type": "string"})
+    points = bulk(POINT)
     values = bulk({})
+    unspecified = bulk({"type": "integer"})
+    undecided = flag()
     hypothesis = Exactly(dict)
     counterexample = fields.Nested(ExampleSchema, allow_none=True, unknown="exclude")
     positive = flag()

@@ -4,7 +4,7 @@ Long lists are one field each, checked in bulk by whoever reads them: a field fo
 cost several times the rest of the request.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import orjson
@@ -88,7 +88,7 @@ def first_fault(messages: Any) -> InvalidInput:
     return InvalidInput(messages, *path)
 
 
-def read_each(items: list[Json], read: Callable[[Json], T], *path: str | int) -> list[T]:
+def read_each(items: Iterable[Json], read: Callable[[Json], T], *path: str | int) -> list[T]:
     """Read every item of a list; an error is given the item's position."""
     results: list[T] = []
     try:

@@ -11,7 +11,8 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from ...protocol.fields import Json
-from ..lattices import BOOLEAN, Code, Lattice, Value
+from ..inputs import Point
+from ..lattices import BOOLEAN, Code, Lattice, Linear, Value
 from ..points import bits_of, mask_of
 from ..wires import Wire, Wires, Word
 
@@ -22,7 +23,7 @@ class Concept(ABC):
     __match_args__: ClassVar[tuple[str, ...]]
 
     @abstractmethod
-    def at(self, point: int, lattice: Lattice) -> Value: ...
+    def at(self, point: Point, lattice: Lattice) -> Value: ...
 
     @abstractmethod
     def word(self, wires: Wires, code: Code) -> Word: ...
@@ -63,7 +64,7 @@ class Concept(ABC):
     def _own_support(self) -> int:
         return 0
 
-    def holds(self, point: int) -> bool:
+    def holds(self, point: Point) -> bool:
         """The value of a Boolean concept at a point."""
         return bool(self.at(point, BOOLEAN))
 
@@ -106,6 +107,8 @@ class Const(Concept):
         return self
 
     def to_json(self, lattice: Lattice) -> dict[str, Json]:
+        if isinstance(self.value, Linear):
+            return self.value.to_json()
         return {"type": "const", "value": lattice.dump(self.value)}
 
     def constants(self) -> set[Value]:
@@ -114,7 +117,7 @@ class Const(Concept):
 
 def outcome_json(outcome: Concept, lattice: Lattice) -> dict[str, Json]:
     """A leaf of a tree, or the result of a rule."""
-    if isinstance(outcome, Const):
+    if isinstance(outcome, Const) and not isinstance(outcome.value, Linear):
         return {"value": lattice.dump(outcome.value)}
     return {"concept": outcome.to_json(lattice)}
 

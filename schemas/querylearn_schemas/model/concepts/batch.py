@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lattices import Lattice, Value
+from ..inputs import Batch, Columns, Point
+from ..lattices import FORMULAS, Lattice, Linear, Value
 from ..points import FEW, Matrix, from_matrix, to_matrix
 from ..wires import Slices
-from .base import Concept
+from .base import Concept, Const
 from .tree import Tree
+from .typed import TypedConcept, only_selects
 
 _WORKING_BITS = 2**30  # a batch is cut so that all of a concept's wires fit in this
 
@@ -28,10 +30,48 @@ def evaluate(
     return [value for chunk in chunks for value in _spread(chunk, convert)]
 
 
-def evaluate_points(concept: Concept, lattice: Lattice, points: Sequence[int], n: int) -> list[Value]:
-    if len(points) <= FEW:
+def evaluate_points(concept: Concept, lattice: Lattice, points: Sequence[Point], n: int) -> list[Value]:
+    if len(points) <= FEW or isinstance(concept, Const):
         return [concept.at(point, lattice) for point in points]
+    if isinstance(concept, TypedConcept):
+        return evaluate_batch(concept, lattice, concept.inputs.batch(points))
     return evaluate(concept, lattice, to_matrix(points, n))
+
+
+def evaluate_batch(
+    concept: Concept, lattice: Lattice, batch: Batch, convert: Callable[[Value], Any] | None = None
+) -> list[Any]:
+    """As `evaluate`, for a batch in any of its forms."""
+    if isinstance(batch, list):
+        values = [concept.at(point, lattice) for point in batch]
+        return list(map(convert, values)) if convert else values
+    if not isinstance(batch, tuple):
+        return evaluate(concept, lattice, batch, convert)
+    assert isinstance(concept, TypedConcept)
+    step = max(256, _WORKING_BITS // 64 // (1 + len(concept.tests)))
+    chunks = (
+        tuple(column[start : start + step] for column in batch) for start in range(0, len(batch[0]), step)
+    )
+    return [value for chunk in chunks for value in _typed(concept, lattice, chunk, convert)]
+
+
+def _typed(
+    concept: TypedConcept, lattice: Lattice, columns: Columns, convert: Callable[[Value], Any] | None
+) -> list[Any]:
+    if not concept.formulas:
+        return evaluate(concept.concept, lattice, concept.rows(columns), convert)
+    if not only_selects(concept.concept):
+        return evaluate_batch(concept, lattice, concept.inputs.points(columns), convert)
+    numbers: dict[Value, int] = {}
+    rows = concept.rows(columns)
+    which = np.array(evaluate(concept.concept, FORMULAS, rows, lambda v: numbers.setdefault(v, len(numbers))))
+    results = np.empty(len(which), object)
+    for value, number in numbers.items():
+        here = np.flatnonzero(which == number)
+        if isinstance(value, Linear):
+            value = value.at_columns(concept.inputs, tuple(column[here] for column in columns))
+        results[here] = value
+    return list(map(convert, results.tolist())) if convert else list(results.tolist())
 
 
 def _sliced(concept: Concept, lattice: Lattice, rows: Matrix) -> Indexed:

@@ -1,33 +1,32 @@
 """Reading the long lists inside a concept, quickly and within the limits."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt, within
 from ...protocol.fields import Json, read_each
 from ...protocol.limits import MAX_CONCEPT_PARTS, MAX_CONCEPT_SIZE, MAX_DEPTH
-from ..lattices import Lattice, Value
+from ..inputs import Inputs, Ordered
+from ..lattices import FORMULAS, NUMBERS, Bits, Lattice, Linear, Product, Value
+from ..points import mask_of
 from .base import Concept, Const
 from .circuits import Gate
 from .normal_forms import Term
 from .tree import Split, Tree
+from .typed import Test, TestTable
 
 _TERM_KEYS = {"ones", "zeros", "value"}
+_MASK_BITS = 512  # that take as much room as one literal
 
 
 class Reader:
     """Reads one concept with all that is nested in it, and keeps count of its size and depth."""
 
-    def __init__(self, variables: Sequence[str], build: Callable[[Json, Lattice, "Reader"], Concept]) -> None:
-        self.variables = variables
-        self.n = len(variables)
+    def __init__(self, inputs: Inputs, build: Callable[[Json, Lattice, "Reader"], Concept]) -> None:
+        self.inputs, self.table = inputs, TestTable(inputs)
+        self._plain = 0 if inputs.typed else len(inputs.names)  # a number below this is a variable as it is
         self._build = build
         self._size = self._parts = self._depth = 0
-
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self.variables)}
 
     def spend(self, size: int) -> None:
         self._size += size
@@ -56,11 +55,58 @@ class Reader:
         """`{"value": …}` or `{"concept": …}`, with `beside` other fields."""
         if type(data) is dict and len(data) == 1 + beside:
             if "value" in data:
-                return Const(_value(data["value"], lattice))
+                return Const(self.value(data["value"], lattice, "value"))
             if "concept" in data:
                 with within("concept"):
                     return self.concept(data["concept"], lattice)
         raise InvalidInput(f'expected either "value" or "concept", got {excerpt(data)}')
+
+    def value(self, data: Json, lattice: Lattice, *path: str) -> Value:
+        """Where the lattice is `numbers`, it may be a linear formula."""
+        try:
+            if type(data) is not dict or data.get("type") != "linear":
+                return lattice.load(data)
+            if lattice != NUMBERS or not self.inputs.typed:
+                raise InvalidInput("a linear value needs typed inputs, and outputs of type numbers")
+            if isinstance(value := FORMULAS.load(data), Linear):
+                self.spend(len(value.terms))
+                value.check(self.inputs.as_typed)
+            return value
+        except InvalidInput:
+            with within(*path):
+                raise
+
+    def implied(self, lattice: Lattice, count: int) -> None:
+        """Values that are left out take as much room as if they were written."""
+        self.spend(count and count * _room(lattice))
+
+    def literal(self, data: Json, beside: int = 0) -> int:
+        """The variable of an input's number or name, or of an object with "var", a test and other fields."""
+        if type(data) is not dict:
+            return self.table.flag(self._position(data))
+        with within("var"):
+            position = self._position(data.get("var"))
+        if len(data) == 1 + beside:
+            return self.table.flag(position)
+        signs, one = [sign for sign in (">", ">=", "in") if sign in data], self.inputs.as_typed[position]
+        if len(signs) != 1 or len(data) != 2 + beside:
+            raise InvalidInput(f'expected one test beside "var": ">", ">=" or "in"; got {excerpt(data)}')
+        if not self.inputs.typed:
+            raise InvalidInput("a flag has no test", signs[0])
+        with within(sign := signs[0]):
+            if sign != "in" and isinstance(one, Ordered):
+                return self.table.variable(Test.at_least(position, one.threshold(data[sign], sign == ">")))
+            if sign != "in":
+                raise InvalidInput(f'{excerpt(one.name)} is a {one.type}, which has no order; use "in"')
+            if type(values := data[sign]) is not list:
+                raise InvalidInput(f"expected a list of values, got {excerpt(values)}")
+            self.spend(len(values))
+            return self.table.variable(Test.among(position, read_each(values, one.load)))
+
+    def _position(self, data: Json) -> int:
+        if type(data) is str and data in self.inputs.positions:
+            return self.inputs.positions[data]
+        return _index(data, len(self.inputs.names), "variable")
 
     def indexes(self, items: list[Json], count: int, noun: str, field: str) -> tuple[int, ...]:
         return tuple(read_each(items, lambda item: _index(item, count, noun), field))
@@ -69,10 +115,12 @@ class Reader:
         if type(variables) is not list:
             raise InvalidInput(f"expected a list of variable numbers, got {excerpt(variables)}", field)
         self.spend(len(variables))
-        mask, n = 0, self.n
+        mask, n = 0, self._plain
         for variable in variables:
             if type(variable) is not int or not 0 <= variable < n:
-                self.indexes(variables, n, "variable", field)
+                mask = mask_of(read_each(variables, self.literal, field))
+                self.spend(mask.bit_length() // _MASK_BITS)  # among many tests, a mask is long
+                break
             mask |= 1 << variable
         return mask
 
@@ -83,9 +131,10 @@ class Reader:
                     f'expected an object with "ones", "zeros" and "value", got {excerpt(item)}'
                 )
             ones, zeros = self.mask(item.get("ones", []), "ones"), self.mask(item.get("zeros", []), "zeros")
-            return ones, zeros, _value(item["value"], lattice) if "value" in item else default
+            return ones, zeros, self.value(item["value"], lattice, "value") if "value" in item else default
 
         self.spend(len(items))
+        self.implied(lattice, sum(type(item) is dict and "value" not in item for item in items))
         return tuple(read_each(items, term, field))
 
     def gates(self, items: list[Json]) -> tuple[Gate, ...]:
@@ -94,8 +143,8 @@ class Reader:
         def gate(item: Json) -> Gate:
             position = next(positions)
             match item:
-                case {"var": variable} if len(item) == 1:
-                    return "var", (_index(variable, self.n, "variable", "var"),)
+                case {"var": _}:
+                    return "var", (self.literal(item),)
                 case {"op": "and" | "or" | "xor" | "not" as op, "args": list(args)} if len(item) == 2:
                     self.spend(len(args))
                     if op == "not" and len(args) != 1:
@@ -128,21 +177,20 @@ class Reader:
         leaf_at: dict[int, int] = {}
         leaves: list[Concept] = []
         constants: dict[Value, int] = {}
-        n, count = self.n, len(nodes)
+        n, count = self._plain, len(nodes)
         try:
             for position, node in enumerate(nodes):
                 size = len(node) if type(node) is dict else 0
-                if size == 3:
+                if size in (3, 4):
                     splits[position] = var, low, high = node.get("var"), node.get("low"), node.get("high")
-                    integers = type(var) is type(low) is type(high) is int
-                    if not (integers and 0 <= var < n and 0 <= low < count and 0 <= high < count):
-                        _index(var, n, "variable", "var")
-                        _index(low, count, "node", "low")
-                        _index(high, count, "node", "high")
+                    plain = size == 3 and type(var) is type(low) is type(high) is int
+                    if not (plain and 0 <= var < n and 0 <= low < count and 0 <= high < count):
+                        low, high = _index(low, count, "node", "low"), _index(high, count, "node", "high")
+                        splits[position] = self.literal(node, beside=2), low, high
                 elif size != 1:
                     raise InvalidInput(f'expected "var", "low" and "high", or a leaf, got {excerpt(node)}')
                 elif "value" in node:
-                    if (value := _value(node["value"], lattice)) not in constants:
+                    if (value := self.value(node["value"], lattice, "value")) not in constants:
                         constants[value] = ~len(leaves)
                         leaves.append(Const(value))
                     leaf_at[position] = constants[value]
@@ -171,12 +219,11 @@ def _parents_first(splits: dict[int, Split]) -> list[int]:
         raise InvalidInput(f"the nodes {excerpt(error.args[1])} form a cycle") from None
 
 
-def _value(data: Json, lattice: Lattice) -> Value:
-    try:
-        return lattice.load(data)
-    except InvalidInput:
-        with within("value"):
-            raise
+def _room(lattice: Lattice) -> int:
+    """What one value adds to a concept's size."""
+    if isinstance(lattice, Product):
+        return sum(1 + _room(factor) for factor in lattice.factors)
+    return lattice.width // _MASK_BITS if isinstance(lattice, Bits) else 0
 
 
 def _index(data: Json, count: int, noun: str, *path: str) -> int:

@@ -8,7 +8,9 @@ from marshmallow import fields
 from ...protocol.documents import CONCEPT_REF
 from ...protocol.errors import InvalidInput, excerpt, within
 from ...protocol.fields import Exactly, Json, StrictSchema, bulk, by_type, flag, load, read_each
+from ..inputs import Flags, Inputs
 from ..lattices import BOOLEAN, Bits, Lattice
+from ..lattices.formulas import LinearSchema
 from .base import Concept, Const
 from .circuits import Circuit, Parity
 from .combined import DecisionList, Join, Meet, PerBit
@@ -27,8 +29,12 @@ def _object(required: Sequence[str] = (), **properties: Any) -> dict[str, Any]:
 
 
 _INDEX = {"type": "integer", "minimum": 0}
+_VAR = {"var": {"type": ["integer", "string"], "description": "An input's position or name"}}
+_TEST: dict[str, Any] = {**_VAR, ">": {}, ">=": {}, "in": {"type": "array", "items": {}}}
+_LITERAL = {"oneOf": [_VAR["var"], _object(["var"], **_TEST)]}
+_LITERALS = {"type": "array", "items": _LITERAL}
 _INDEXES = {"type": "array", "items": _INDEX}
-_TERM = _object(ones=_INDEXES, zeros=_INDEXES, value={})
+_TERM = _object(ones=_LITERALS, zeros=_LITERALS, value={})
 _OUTCOMES = [_object(["value"], value={}), _object(["concept"], concept=CONCEPT_REF)]
 
 
@@ -45,27 +51,33 @@ class ConstSchema(ConceptSchema):
     value = fields.Raw(required=True, allow_none=True)
 
     def build(self, data: dict[str, Any], lattice: Lattice, reader: Reader) -> Concept:
-        with within("value"):
-            return Const(lattice.load(data["value"]))
+        return Const(reader.value(data["value"], lattice, "value"))
+
+
+class LinearConceptSchema(LinearSchema, ConceptSchema):
+    __doc__ = LinearSchema.__doc__
+
+    def build(self, data: dict[str, Any], lattice: Lattice, reader: Reader) -> Concept:
+        return Const(reader.value(data, lattice))
 
 
 class ExprSchema(ConceptSchema):
-    """A formula over the variables' names: top where it holds, bottom elsewhere."""
+    """A condition on the inputs, by name: top where it holds, bottom elsewhere."""
 
     expr = Exactly(str, required=True)
 
     def build(self, data: dict[str, Any], lattice: Lattice, reader: Reader) -> Concept:
         text = data["expr"]
         with within("expr"):
-            reader.spend(max(len(text) // 8, sum(map(text.count, "&|^!~("))))
-            return parse_expression(text, reader.numbers.get)
+            reader.spend(max(len(text) // 8, sum(map(text.count, "&|^!~(,"))))
+            return parse_expression(text, reader.inputs.positions.get, reader.table)
 
 
 class TreeSchema(ConceptSchema):
     """A flat list of nodes with the root first. Nodes may be shared."""
 
     nodes = bulk(
-        {"oneOf": [_object(["var", "low", "high"], var=_INDEX, low=_INDEX, high=_INDEX), *_OUTCOMES]},
+        {"oneOf": [_object(["var", "low", "high"], **_TEST, low=_INDEX, high=_INDEX), *_OUTCOMES]},
         required=True,
     )
 
@@ -119,6 +131,7 @@ class ListSchema(ConceptSchema):
             return condition, reader.outcome(item, lattice, beside=1)
 
         reader.expect_parts(len(data["rules"]))
+        reader.implied(lattice, "default" not in data)
         rules = tuple(read_each(data["rules"], rule, "rules"))
         with within("else"):
             default = reader.outcome(data["default"], lattice) if "default" in data else Const(lattice.bottom)
@@ -128,13 +141,13 @@ class ListSchema(ConceptSchema):
 class ParitySchema(ConceptSchema):
     """Top where an odd number of the variables are 1 (with `negate`, an even number), bottom elsewhere."""
 
-    vars = bulk(_INDEX, required=True)
+    vars = bulk(_LITERAL, required=True)
     negate = flag(load_default=False)
 
     def build(self, data: dict[str, Any], lattice: Lattice, reader: Reader) -> Concept:
         mask = reader.mask(data["vars"], "vars")
         if mask.bit_count() != len(data["vars"]):
-            raise InvalidInput("a variable is listed twice", "vars")
+            raise InvalidInput("a variable or a test is listed twice", "vars")
         return Parity(mask, data["negate"])
 
 
@@ -144,7 +157,7 @@ class CircuitSchema(ConceptSchema):
     gates = bulk(
         {
             "oneOf": [
-                _object(["var"], var=_INDEX),
+                _object(["var"], **_TEST),
                 _object(["op", "args"], op={"enum": ["and", "or", "xor", "not"]}, args=_INDEXES),
             ]
         },
@@ -178,6 +191,7 @@ CONCEPT_SCHEMAS: dict[str, ConceptSchema] = {
     "list": ListSchema(),
     "parity": ParitySchema(),
     "circuit": CircuitSchema(),
+    "linear": LinearConceptSchema(),
 }
 
 
@@ -186,5 +200,7 @@ def _build(data: Json, lattice: Lattice, reader: Reader) -> Concept:
     return schema.build(load(schema, data), lattice, reader)
 
 
-def load_concept(data: Json, variables: Sequence[str], lattice: Lattice) -> Concept:
-    return Reader(variables, _build).concept(data, lattice)
+def load_concept(data: Json, inputs: Inputs | Sequence[str], lattice: Lattice) -> Concept:
+    """`inputs` may be just the names of flags. Over typed inputs the result is a `TypedConcept`."""
+    reader = Reader(inputs if isinstance(inputs, Inputs) else Flags(tuple(inputs)), _build)
+    return reader.table.finish(reader.concept(data, lattice))

@@ -1,0 +1,267 @@
+"""Concepts over typed inputs: any concept over variables, with a test on one input behind each variable."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ...protocol.fields import Json
+from ..inputs import NULL, Columns, Flag, Input, Inputs, KeySet, Ordered, Point, Region, TypedInputs
+from ..inputs.base import Column
+from ..lattices import Code, Lattice, Value
+from ..lattices.formulas import FORMULAS, Linear, worked_out
+from ..points import Matrix, bits_of, mask_of
+from ..wires import Wires, Word
+from .base import Concept, Const, Predicate
+from .circuits import Circuit, CircuitBuilder
+from .combined import DecisionList
+from .normal_forms import Dnf
+from .tree import Tree
+
+MAX_TESTS = 2**15  # distinct ones, in one concept
+
+
+class Test(NamedTuple):
+    """A threshold, which holds from one key up, or else a list of values. A flag is the threshold 1."""
+
+    input: int
+    keys: KeySet
+
+    @staticmethod
+    def at_least(input: int, key: int) -> "Test":
+        return Test(input, KeySet((key,)))
+
+    @staticmethod
+    def among(input: int, keys: Iterable[int]) -> "Test":
+        return Test(input, KeySet.of(keys))
+
+    @property
+    def threshold(self) -> int | None:
+        return self.keys.first if self.keys.endless else None
+
+    def holds(self, point: Point) -> bool:
+        return point[self.input] in self.keys
+
+    def holds_on(self, column: Column) -> Column:
+        if (threshold := self.threshold) is not None and threshold < -NULL:
+            return column >= threshold
+        edges = np.array(self.keys.edges, column.dtype if max(self.keys.edges, default=0) < -NULL else object)
+        return (np.searchsorted(edges, column, "right") & 1).astype(bool)
+
+    def halves(self, region: Region) -> tuple[Region | None, Region | None]:
+        """Where in a region the test fails, and where it holds. An empty part is None."""
+        i, keys = self.input, region[self.input]
+        if not (high := keys & self.keys):
+            return region, None
+        if high == keys:
+            return None, region
+        return (*region[:i], keys - high, *region[i + 1 :]), (*region[:i], high, *region[i + 1 :])
+
+    def to_json(self, inputs: TypedInputs, by_name: bool = False) -> dict[str, Json]:
+        one = inputs[self.input]
+        literal = {"var": one.name if by_name else self.input}
+        if self.threshold is None:
+            return literal | {"in": list(map(one.dump, self.keys))}
+        return literal | dict([one.bound(self.threshold)]) if isinstance(one, Ordered) else literal
+
+
+class TestTable:
+    """Numbers each distinct test as a variable, and says any set of values in tests.
+
+    On flags, input i is variable i and `finish` changes nothing, so one reader serves both kinds of inputs.
+    """
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        self._variables: dict[Test, int] = {}
+
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        return tuple(self._variables)
+
+    def variable(self, test: Test) -> int:
+        if not self.inputs.typed:
+            return test.input
+        if (variable := self._variables.setdefault(test, len(self._variables))) >= MAX_TESTS:
+            raise LimitExceeded(f"a concept has at most {MAX_TESTS} different tests")
+        return variable
+
+    def flag(self, position: int) -> int:
+        """The variable of an input that is named with no test."""
+        if self.inputs.typed and not isinstance(one := self.inputs.as_typed[position], Flag):
+            raise InvalidInput(f"{excerpt(one.name)} is a {one.type}, so it needs a test, such as > or in")
+        return self.variable(Test.at_least(position, 1))
+
+    def terms(self, position: int, keys: KeySet) -> list[tuple[int, int]]:
+        """Disjoint terms, as masks of plain and negated variables, that hold where the input is in `keys`."""
+        one = self.inputs.as_typed[position]
+        return [
+            (self._mask(position, plain), self._mask(position, negated))
+            for plain, negated in _as_terms(one, keys & one.keys)
+        ]
+
+    def _mask(self, position: int, tests: Iterable[KeySet]) -> int:
+        return mask_of(self.variable(Test(position, keys)) for keys in tests)
+
+    def gate(self, builder: CircuitBuilder, position: int, keys: KeySet) -> int:
+        """A gate that holds where the input is in `keys`."""
+
+        def joined(op: str, gates: list[int]) -> int:
+            return gates[0] if len(gates) == 1 else builder.gate(op, *gates)
+
+        def term(ones: int, zeros: int) -> int:
+            negated = [builder.gate("not", builder.gate("var", i)) for i in bits_of(zeros)]
+            return joined("and", [builder.gate("var", i) for i in bits_of(ones)] + negated)
+
+        return joined("or", [term(*masks) for masks in self.terms(position, keys)])
+
+    def condition(self, region: Region) -> Concept:
+        """A Boolean concept that holds in a region: one term, unless an input has several ranges."""
+        ones = zeros = 0
+        narrowed = [(i, keys) for i, keys in enumerate(region) if keys != self.inputs.as_typed[i].keys]
+        for position, keys in narrowed:
+            if len(terms := self.terms(position, keys)) != 1:
+                builder = CircuitBuilder()
+                return builder.build(builder.gate("and", *(self.gate(builder, *pair) for pair in narrowed)))
+            ones, zeros = ones | terms[0][0], zeros | terms[0][1]
+        return Dnf(((ones, zeros, 1),))
+
+    def finish(self, concept: Concept) -> Concept:
+        """A concept over this table's variables, as one over the inputs."""
+        return TypedConcept(self.inputs.as_typed, self.tests, concept) if self.inputs.typed else concept
+
+    def adopt(self, concept: "TypedConcept") -> Concept:
+        """The inner concept of one with the same inputs, over this table's variables."""
+        moved = list(map(self.variable, concept.tests))
+        return concept.concept if moved == list(range(len(moved))) else concept.concept.renumbered(moved)
+
+
+def _as_terms(one: Input, keys: KeySet) -> list[tuple[list[KeySet], list[KeySet]]]:
+    """Each term is the tests that hold in it and the tests that fail."""
+    rest = one.keys - keys
+    if not keys or not rest:
+        return [([], [])] * bool(keys)
+    if isinstance(one, Flag) and (true := KeySet.of([1])) in (keys, rest):
+        return [([KeySet((1,))], []) if keys == true else ([], [KeySet((1,))])]
+    if not isinstance(one, Ordered):
+        return [([keys], []) if keys.count <= rest.count else ([], [rest])]
+    spans = (keys & one.present).spans()
+    if len(spans) > 1 and rest.count <= len(rest.spans()):
+        return [([], [rest])]
+    if len(spans) == 1 and NULL in keys and spans[0][0] == one.low and spans[0][1] < one.high:
+        return [([], [KeySet((spans[0][1] + 1,))])]
+    listed = [NULL] * (NULL in keys) + [first for first, last in spans if first == last and len(spans) > 1]
+    terms: list[tuple[list[KeySet], list[KeySet]]] = [([KeySet.of(listed)], [])] if listed else []
+    for first, last in spans:
+        if first < last or len(spans) == 1:
+            bounded = first > one.low or one.optional
+            terms.append(([KeySet((first,))] * bounded, [KeySet((last + 1,))] * (last < one.high)))
+    return terms
+
+
+@dataclass(frozen=True)
+class TypedConcept(Concept):
+    """Variable i of `concept` is `tests[i]`. Its points are tuples of keys, and its wires are the tests."""
+
+    inputs: TypedInputs
+    tests: tuple[Test, ...]
+    concept: Concept
+
+    @staticmethod
+    def of(inputs: Inputs, concept: Concept) -> "TypedConcept":
+        """Any concept of a target with these inputs. One that is not typed reads input i as flag i."""
+        if isinstance(concept, TypedConcept):
+            return concept
+        flags = tuple(Test.at_least(i, 1) for i in range(concept.support.bit_length()))
+        return TypedConcept(inputs.as_typed, flags, concept)
+
+    @cached_property
+    def formulas(self) -> list[Linear]:
+        return [value for value in self.concept.constants() if isinstance(value, Linear)]
+
+    def inner_lattice(self, lattice: Lattice) -> Lattice:
+        """The lattice in which the inner concept has its values."""
+        return FORMULAS if self.formulas else lattice
+
+    def at(self, point: Point, lattice: Lattice) -> Value:
+        inner, tests = self.concept, self.tests
+        while isinstance(inner, Tree):  # only the tests on the way are worked out
+            node, splits = inner.root, inner.splits
+            while node >= 0:
+                variable, low, high = splits[node]
+                position, keys = tests[variable]
+                node = high if point[position] in keys else low
+            inner = inner.leaves[~node]
+        value = (
+            inner.value
+            if isinstance(inner, Const)
+            else inner.at(self.bits(point), self.inner_lattice(lattice))
+        )
+        return worked_out(value, self.inputs, point)
+
+    def bits(self, point: Point) -> int:
+        """The point as the inner concept sees it."""
+        return int("0" + "".join(["1" if point[i] in keys else "0" for i, keys in reversed(self.tests)]), 2)
+
+    def rows(self, columns: Columns) -> Matrix:
+        """Many points as the inner concept sees them."""
+        matrix = np.zeros((max(1, len(self.tests)), len(columns[0])), np.uint8)
+        for variable, test in enumerate(self.tests):
+            matrix[variable] = test.holds_on(columns[test.input])
+        return matrix.T
+
+    def word(self, wires: Wires, code: Code) -> Word:
+        return self.concept.word(wires, code)
+
+    def constants(self) -> set[Value]:
+        return self.concept.constants()
+
+    def _own_size(self) -> int:
+        listed = sum(len(test.keys.edges) // 2 for test in self.tests)
+        return self.concept.size + listed + sum(len(formula.terms) for formula in self.formulas)
+
+    def _own_support(self) -> int:
+        """The inputs that it mentions."""
+        read = (self.inputs.positions[name] for formula in self.formulas for name, _ in formula.terms)
+        return mask_of({self.tests[variable].input for variable in bits_of(self.concept.support)}) | mask_of(
+            read
+        )
+
+    def renumbered(self, variables: Sequence[int]) -> Concept:
+        """The inputs in another order: `variables` is a permutation."""
+        order = sorted(range(len(variables)), key=variables.__getitem__)
+        tests = tuple(Test(variables[position], keys) for position, keys in self.tests)
+        return replace(self, inputs=TypedInputs(tuple(self.inputs[i] for i in order)), tests=tests)
+
+    def to_json(self, lattice: Lattice, by_name: bool = False) -> dict[str, Json]:
+        literals = [test.to_json(self.inputs, by_name) for test in self.tests]
+        return dict(_with_tests(self.concept.to_json(self.inner_lattice(lattice)), literals))
+
+
+def only_selects(concept: Concept) -> bool:
+    """Whether its value is always one of its constants, top or bottom: it joins and meets no two of them."""
+    if isinstance(concept, DecisionList):
+        return all(only_selects(outcome) for _, outcome in concept.rules) and only_selects(concept.default)
+    if isinstance(concept, Tree):
+        return all(map(only_selects, concept.leaves))
+    return isinstance(concept, Const | Predicate | Circuit)
+
+
+def _with_tests(data: Json, literals: list[dict[str, Json]]) -> Json:
+    """A concept's JSON, with each variable's number replaced by its test."""
+    if type(data) is list:
+        return [_with_tests(item, literals) for item in data]
+    if type(data) is not dict or data.get("type") == "linear":
+        return data
+    if "var" in data:
+        return data | literals[data["var"]]
+    written = {}
+    for field, item in data.items():
+        if field in ("ones", "zeros", "vars"):
+            written[field] = [literals[i] if len(literals[i]) > 1 else literals[i]["var"] for i in item]
+        else:
+            written[field] = _with_tests(item, literals)
+    return written

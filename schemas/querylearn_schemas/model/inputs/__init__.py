@@ -1,0 +1,32 @@
+"""Input domains, the counterpart of the output lattices: flags, or typed inputs."""
+
+from .base import Input
+from .domains import Batch, Columns, Flags, Inputs, Point, Region, TypedInputs
+from .keys import NULL, KeySet
+from .listed import Category, Flag
+from .ordered import Date, Double, Integer, Number, Numeric, Ordered, Time
+from .schema import INPUT_SCHEMAS, load_inputs
+
+__all__ = [
+    "INPUT_SCHEMAS",
+    "NULL",
+    "Batch",
+    "Category",
+    "Columns",
+    "Date",
+    "Double",
+    "Flag",
+    "Flags",
+    "Input",
+    "Inputs",
+    "Integer",
+    "KeySet",
+    "Number",
+    "Numeric",
+    "Ordered",
+    "Point",
+    "Region",
+    "Time",
+    "TypedInputs",
+    "load_inputs",
+]
