@@ -41,7 +41,6 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
         yield _queries(servers, bare, repeats)
         yield _concepts(servers["SQLite"], bare, repeats // 4)
         yield _long_log(servers, 1000 if quick else 10**6, repeats)
-        yield _scoreboard(servers, *((20, 5) if quick else (500, 50)))
         if not quick:
             yield _beside_a_hard_eq(servers)
 
@@ -205,40 +204,6 @@ def _long_log(servers: dict[str, LiveServer], length: int, repeats: int) -> Tabl
         f"One-point MQ. The first {length:,} rows of the long log are written straight into the database."
     )
     return Table("A query at the end of a long attempt", method, columns, rows)
-
-
-def _scoreboard(servers: dict[str, LiveServer], teams: int, problems: int) -> Table:
-    generator, rng, rows = {"kind": "tree", "variables": 8}, Random(0), []
-    rules = {"name": "large", "start": "now", "end": "+1h", "teams": [f"team {i}" for i in range(teams)]}
-    rules["problems"] = [{"name": f"p{i}", "generator": generator} for i in range(problems)]
-    for name, server in servers.items():
-        contest = ok(server.call("POST", "/v1/contests", rules), 201)
-        cells = [(team["id"], f"p{i}") for team in contest["teams"] for i in range(problems)] * 3
-        with closing(Database(server.database)) as database:
-            with database.read() as db:
-                shared = {"contest_id": db.scalar(select(tables.contests.c.id)), "time": time.time()}
-            solves = [
-                shared | {"number": i, "team_id": team, "problem": problem, "cost": rng.randrange(100, 9999)}
-                for i, (team, problem) in enumerate(rng.sample(cells, len(cells)), 1)
-            ]
-
-            def timed(route: str, added: list[dict], port: int = server.port) -> float:
-                with database.write() as db:
-                    db.execute(insert(tables.solves), added)
-                return medians(_job(port, f"/v1/contests/large/{route}"), repeats=1)[0] * 1e3
-
-            cold = timed("scoreboard", solves[:-40])
-            board = statistics.median(timed("scoreboard", [solve]) for solve in solves[-40:-20])
-            rows.append(
-                [name, board, statistics.median(timed("history", [solve]) for solve in solves[-20:]), cold]
-            )
-    method = (
-        f"{teams} teams have solved 3 instances of each of {problems} problems, written straight into the "
-        "database. A new solve arrives before each request. A process's first request reads every solve."
-    )
-    return Table(
-        "The scoreboard", method, ["Database", "Scoreboard, ms", "History, ms", "First request, ms"], rows
-    )
 
 
 def _latencies(job: Callable[[], object], going_on: Callable[[], bool]) -> list[float]:

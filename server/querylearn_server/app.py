@@ -9,8 +9,8 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from . import pages
-from .api import attempts, callers, contests, meta, problems, targets, teams, tokens
-from .api.base import NameConverter, Orjson, release
+from .api import attempts, callers, contests, meta, problems, pruning, targets, teams, tokens
+from .api.base import NameConverter, Orjson
 from .api.openapi import Api
 from .backend import Backend
 from .contests import scoring
@@ -28,10 +28,9 @@ def create_app(backend: Backend) -> Flask:
     app.url_map.merge_slashes = False
     app.before_request(callers.identify)
     app.after_request(callers.finish)
-    app.teardown_request(release)
     app.register_error_handler(Exception, problems.respond)
     api = Api(app, targets.SCHEMAS | contests.SCHEMAS)
-    for resource in (meta, targets, attempts, tokens, contests, teams):
+    for resource in (meta, targets, attempts, tokens, pruning, contests, teams):
         api.register_blueprint(resource.blp)
     app.register_blueprint(pages.blp)
     if proxies := backend.settings.proxies:

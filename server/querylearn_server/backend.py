@@ -2,30 +2,37 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
-import orjson
 from sqlalchemy import Connection
 
 from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.fields import Json
 
 from .limiter import Limiter
+from .metrics import Metrics
+from .served import Oracles
 from .settings import Settings
-from .storage import accounts, targets
+from .storage import accounts, attempts, targets
 from .storage.database import Database, Record
+from .storage.quota import Quota
 from .storage.rates import LocalRates, SharedRates
 from .teacher import Teacher
 
 
 class Backend:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, patient: bool = False) -> None:
         self.settings = settings
         self.admin_hash = accounts.hashed(settings.admin_token)
-        self.database = Database(settings.database)
-        rates = LocalRates() if self.database.is_sqlite else SharedRates(self.database)
-        self.limiter = Limiter(rates, settings.solver_seconds)
-        self.target = lru_cache(256)(self._target)
-        self.teacher = lru_cache(1024)(self._teacher)
+        self.database = Database(settings.database, patient)
+        self.limiter = Limiter(LocalRates() if self.database.is_sqlite else SharedRates(self.database))
+        self.metrics = Metrics()
+        self.quota = Quota(self.database, settings.quota)
+        self.oracles = Oracles(self._document, settings.solver_seconds)
+        self.attempt = lru_cache(4096)(self._attempt)  # only for its owner, target and seed
+        # Contests lie above this layer, and take part through these.
         self.solve_listeners: list[Callable[[Backend, Connection, Record], None]] = []
+        self.attempt_details: list[Callable[[Backend, Record], dict[str, Json]]] = []
 
     def prepare(self) -> None:
         """Bring the database up to date. Several hosts may do so at once."""
@@ -33,13 +40,21 @@ class Backend:
         with self.database.exclusive() as db:
             accounts.ensure_admin(db)
 
-    def _target(self, target_id: str) -> Target:
+    def _document(self, target_id: str) -> bytes:
         with self.database.read() as db:
-            document = targets.document(db, target_id)
-        return Target.from_json(orjson.loads(document))
+            return targets.document(db, target_id)
 
-    def _teacher(self, target_id: str, seed: bytes) -> Teacher:
-        return Teacher(self.target(target_id), seed=seed, solver_seconds=self.settings.solver_seconds)
+    def _attempt(self, attempt_id: str) -> Any:
+        with self.database.read() as db:
+            if (attempt := attempts.get(db, attempt_id)) is None:
+                raise attempts.absent()
+        return attempt
+
+    def target(self, target_id: str) -> Target:
+        return self.oracles.loaded(target_id).target
+
+    def teacher(self, target_id: str, seed: bytes) -> Teacher:
+        return self.oracles.loaded(target_id).teacher(seed)
 
     def announce_solve(self, db: Connection, attempt: Record) -> None:
         """In the transaction that stores an attempt's first yes."""

@@ -4,20 +4,23 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from querylearn_schemas.protocol.error_types import ErrorType
 
 from .errors import Refusal
-from .settings import THREADS
 from .storage.rates import RateStore
+from .teacher import pool
 
 BURST_SECONDS = 10  # a caller may be this far ahead of its rate
 _SOLVER_WINDOW = 60
 _WRONG_GUESSES = 60  # at once, and then one a second
-_LARGE_BODIES = 4  # at once, in one process
-_SLIGHT_SECONDS = 0.05
+_SOLVING = 128  # requests at once, in one process; the other threads stay free for MQ
+_SLIGHT_SECONDS = 0.01
+_BULK_SECONDS = 0.05  # a process takes this much of a caller's rate at once, to spare the database
+_BULK_LIFE = 2
 
 
 class Allowance(NamedTuple):
@@ -29,59 +32,55 @@ class Allowance(NamedTuple):
 class Limiter:
     """An allowance of None has no limit."""
 
-    def __init__(self, rates: RateStore, solver_seconds: float) -> None:
-        self._rates, self._solver_seconds = rates, solver_seconds
-        self._waiting_room = threading.Semaphore(THREADS // 2)  # the other threads stay free for MQ
-        self._large_bodies = threading.Semaphore(_LARGE_BODIES)
+    def __init__(self, rates: RateStore) -> None:
+        self._rates = rates
+        self._solving = threading.Semaphore(_SOLVING)
+        self._admitted: dict[str, int] = {}  # requests that are paid for and have not come yet
+        self._admitted_until = 0.0
 
     def admit(self, allowance: Allowance | None) -> None:
-        if allowance is not None:
+        if allowance is None:
+            return
+        if (now := time.monotonic()) > self._admitted_until:
+            self._admitted, self._admitted_until = {}, now + _BULK_LIFE
+        if not (count := self._admitted.pop(allowance.key, 0)):
             rate = allowance.requests_per_second
-            if wait := self._rates.add(f"requests {allowance.key}", 1 / rate, BURST_SECONDS):
+            count = math.ceil(rate * _BULK_SECONDS)
+            if wait := self._rates.add(f"requests {allowance.key}", count / rate, BURST_SECONDS):
                 raise _too_soon(f"the limit is {rate:g} requests a second; ask MQ in batches", wait)
+        self._admitted[allowance.key] = count - 1
 
     def worked(self, allowance: Allowance | None, seconds: float) -> None:
-        """A request that kept the server's thread busy uses up as many seconds of the caller's rate."""
+        """A request that kept the server busy uses up as many seconds of the caller's rate."""
         if allowance is not None and seconds > _SLIGHT_SECONDS:
+            self._admitted.pop(allowance.key, 0)
             self._rates.add(f"requests {allowance.key}", seconds, math.inf)
 
     def guessed_wrong(self, address: str) -> None:
         if wait := self._rates.add(f"guesses {address}", 1, _WRONG_GUESSES):
             raise _too_soon("too many wrong tokens or codes came from this address", wait)
 
-    def large_body(self) -> AbstractContextManager[None]:
-        return _place(self._large_bodies, "the server is reading several large bodies already")
-
     @contextmanager
     def solving(self, allowance: Allowance | None) -> Iterator[None]:
-        with _place(self._waiting_room, "every solver is busy"), self._reserved(allowance):
-            yield
-
-    @contextmanager
-    def _reserved(self, allowance: Allowance | None) -> Iterator[None]:
-        """Take the whole time limit first, so that calls made side by side count, and give back the rest."""
-        if allowance is None:
-            yield
-            return
-        key, share = f"solver {allowance.key}", allowance.solver_seconds_per_minute
-        scale, started = _SOLVER_WINDOW / share, time.monotonic()
-        if wait := self._rates.add(key, self._solver_seconds * scale, _SOLVER_WINDOW):
+        """Around work that may need a solver. The target decides if it does, so any refusal comes first."""
+        if allowance is not None and (wait := self._rates.add(f"solver {allowance.key}", 0, _SOLVER_WINDOW)):
+            share = allowance.solver_seconds_per_minute
             raise _too_soon(f"the limit is {share:g} s of solver time a minute", wait)
+        if not self._solving.acquire(blocking=False):
+            raise _too_soon("every solver is busy", 1)
+        before = pool.client.set(
+            pool.client.get()._replace(lane="solver", bill=partial(self._solved, allowance))
+        )
         try:
             yield
         finally:
-            self._rates.add(key, min(time.monotonic() - started - self._solver_seconds, 0) * scale, math.inf)
+            pool.client.reset(before)
+            self._solving.release()
 
-
-@contextmanager
-def _place(places: threading.Semaphore, detail: str) -> Iterator[None]:
-    """A request that finds no place is sent away, since waiting would hold one of the server's threads."""
-    if not places.acquire(blocking=False):
-        raise _too_soon(detail, 1)
-    try:
-        yield
-    finally:
-        places.release()
+    def _solved(self, allowance: Allowance | None, seconds: float) -> None:
+        if allowance is not None:
+            scale = _SOLVER_WINDOW / allowance.solver_seconds_per_minute
+            self._rates.add(f"solver {allowance.key}", seconds * scale, math.inf)
 
 
 def _too_soon(detail: str, wait: float) -> Refusal:

@@ -8,8 +8,6 @@ from typing import BinaryIO
 
 from .teacher.teacher import SOLVER_SECONDS
 
-THREADS = 32  # in each server process
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -18,6 +16,7 @@ class Settings:
     solver_seconds: float = SOLVER_SECONDS
     visitor_rate: float = 100  # requests a second from one address, without a token
     proxies: int = 0  # how many stand in front, each adding to X-Forwarded-For
+    quota: float = 256  # MiB of attempts and logs, for each participant and team
     log: BinaryIO | None = None  # takes a line for each request
 
 

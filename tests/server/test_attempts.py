@@ -15,7 +15,6 @@ from tests.calls import (
     fresh,
     ok,
     participant,
-    pigeonhole,
     private,
     refused,
 )
@@ -61,7 +60,7 @@ def test_a_long_transcript_comes_in_pages(api):
     attempt = Attempt.on(api, MAJORITY | {"variables": 512, "concept": FALSE["hypothesis"]})
     for _ in range(4):
         ok(attempt.post("mq", {"points": ["0" * 512] * 9000}))
-    assert attempt.get("/transcript")["next"] == 2
+    assert attempt.get("/transcript")["next"] == 1
     assert [entry["seq"] for entry in attempt.transcript()] == [1, 2, 3, 4]
 
 
@@ -100,13 +99,6 @@ def test_a_target_answers_only_the_queries_that_it_offers(api):
     attempt = Attempt.on(api, MAJORITY | {"queries": ["eq"]})
     refused(attempt.post("mq", POINT), 403, "unsupported-query")
     refused(attempt.post("examples", {}), 403, "unsupported-query")
-
-
-def test_undecided_is_an_error_and_is_free(api):
-    target, hard = pigeonhole()
-    attempt = Attempt.on(api, target)
-    refused(attempt.post("eq", hard), 422, "undecided")
-    assert attempt.usage == NOTHING
 
 
 def test_sixteen_threads_never_overspend_one_budget(api):

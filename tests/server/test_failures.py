@@ -37,7 +37,7 @@ def test_after_kill_9_every_answered_query_is_in_the_transcript(serve):
             server.kill()
             list(asking)
         server.start()
-        logged = {entry["seq"]: entry["examples"] for entry in attempt.transcript()}
+        logged = {entry["seq"]: entry.get("examples") for entry in attempt.transcript()}
         for key, answer in answered.items():
             assert logged[answer["usage"]["requests"]] == answer["examples"]
             assert ok(attempt.post("examples", {}, key=key)) == answer
@@ -59,18 +59,20 @@ def test_a_full_disk_charges_nothing_and_the_server_recovers(tmp_path):
 
 
 @linux
-def test_a_dead_solver_charges_nothing_and_mq_goes_on_meanwhile(tmp_path):
+def test_a_dead_solver_is_undecided_and_mq_goes_on_meanwhile(tmp_path):
     target, hard = pigeonhole()
     with LiveServer(tmp_path, "--solver-seconds", "100") as server, ThreadPoolExecutor() as pool:
         attempt, other = Attempt.on(server, target), Attempt.on(server)
         asking, threads = pool.submit(attempt.post, "eq", hard), Path(f"/proc/{server.process.pid}/task")
         while not (solvers := " ".join(path.read_text() for path in threads.glob("*/children")).split()):
             time.sleep(0.01)
+        while attempt.usage == NOTHING:
+            time.sleep(0.01)
         assert ok(other.post("mq", POINT))["values"] == [1]
         assert not asking.done()
         os.kill(int(solvers[0]), signal.SIGKILL)
         assert "process ended" in refused(asking.result(), 422, "undecided")["detail"]
-        assert attempt.usage == NOTHING
+        assert attempt.usage == NOTHING | {"eq": 1, "requests": 1}
         needle = {"type": "dnf", "terms": [{"ones": list(range(100))}]}
         assert ok(attempt.post("eq", {"hypothesis": needle}))["counterexample"]["point"][:100] == "1" * 100
 

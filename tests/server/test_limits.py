@@ -9,7 +9,7 @@ import requests
 from tests.calls import FALSE, MAJORITY, NOTHING, Attempt, fresh, ok, refused
 from tests.live import LiveServer
 
-BODY = 64 * 2**20
+BODY = 16 * 2**20
 
 
 def nested(depth):
@@ -63,15 +63,15 @@ def test_a_body_at_the_limit_is_read(server):
 
 def test_a_body_that_would_expand_is_refused_unread(server):
     problem = refused(
-        Attempt.on(server).post("mq", data=b"[" + b"[]," * 10**7 + b"0]"), 413, "limit-exceeded"
+        Attempt.on(server).post("mq", data=b"[" + b"[]," * 5 * 10**6 + b"0]"), 413, "limit-exceeded"
     )
     assert "commas" in problem["detail"]
 
 
-def test_large_bodies_give_their_places_back(server):
+def test_bodies_that_are_refused_in_the_pool_give_their_places_back(server):
     attempt = Attempt.on(server)
-    for _ in range(6):
-        refused(attempt.post("mq", data=b"{".ljust(2**23)), 400, "malformed")
+    for _ in range(10):
+        refused(attempt.post("mq", data=b"{".ljust(2**21)), 400, "malformed")
 
 
 def test_a_huge_body_is_refused_before_it_is_sent(api):

@@ -58,7 +58,8 @@ def test_a_backup_taken_under_load_restores_into_either_database(api, into, requ
     with LiveServer(tmp_path / "new", *options) as restored:
         copy = Attempt(restored, attempt.token, attempt.info)
         entries = copy.transcript()
-        assert entries == attempt.transcript()[: len(entries)]
+        answered = [entry for entry in entries if not entry.get("pending")]
+        assert answered == attempt.transcript()[: len(answered)]
         assert copy.usage == entries[-1]["usage"]
         assert ok(copy.post("eq", FALSE, key="first")) == first
 

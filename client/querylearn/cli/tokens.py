@@ -34,7 +34,8 @@ def list_tokens(url: str, as_json: bool) -> None:
     if as_json:
         echo_json({"tokens": tokens})
     else:
-        echo_table(["id", "name", "role"], [[t["id"], t["name"], t["role"]] for t in tokens])
+        rows = [[t["id"], t["name"], t["role"], f"{t.get('stored_bytes', 0) / 2**20:.1f}"] for t in tokens]
+        echo_table(["id", "name", "role", "MiB"], rows)
 
 
 @token.command()

@@ -1,4 +1,4 @@
-"""Managing a querylearn server: its targets and its tokens."""
+"""Managing a querylearn server: its targets, its tokens and its room."""
 
 import os
 from dataclasses import replace
@@ -57,6 +57,14 @@ class Server:
 
     def revoke_token(self, token_id: str) -> None:
         self.http.delete(_path("tokens", token_id))
+
+    def prune(
+        self, days: int, *, owner: str | None = None, contest: str | None = None, dry_run: bool = False
+    ) -> dict[str, int]:
+        """Delete the attempts that were last used `days` ago or more."""
+        asked = {"days": days, "owner": owner, "contest": contest, "dry_run": dry_run}
+        gone: dict[str, int] = self.http.post("/v1/prune", {k: v for k, v in asked.items() if v is not None})
+        return gone
 
 
 def _path(resource: str, name: str) -> str:

@@ -12,6 +12,7 @@ from .fields import Exactly, StrictSchema, bulk, flag, integer
 from .limits import MAX_INTEGER, MAX_POINTS
 
 COUNTERS = ("mq", "eq", "sq", "examples", "requests")
+STATUSES = ["open", "solved", "submitted", "returned", "abandoned", "expired", "withdrawn"]
 NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}"
 MAX_TITLE = 100
 _SPELLING = str.maketrans(dict.fromkeys("\u00a0\u202f\u3000\u200c\u200d", " "))  # fixed spaces, and joiners
@@ -45,6 +46,10 @@ def moment(**options: Any) -> fields.Float:
     return fields.Float(metadata={"description": "Seconds since 1970, UTC"}, **options)
 
 
+class UsageSchema(BudgetSchema):
+    """What has been spent. MQ and examples count points."""
+
+
 class ProblemSchema(StrictSchema):
     """RFC 9457. `type` never changes; `pointer` leads to the field at fault."""
 
@@ -53,10 +58,7 @@ class ProblemSchema(StrictSchema):
     status = Exactly(int, required=True)
     detail = Exactly(str, required=True)
     pointer = Exactly(str)
-
-
-class UsageSchema(BudgetSchema):
-    """What has been spent. MQ and examples count points."""
+    usage = fields.Nested(UsageSchema)
 
 
 class MqSchema(StrictSchema):
@@ -121,12 +123,19 @@ class NewAttemptSchema(StrictSchema):
     seed = integer(0, MAX_INTEGER)
 
 
+class OwnerSchema(StrictSchema):
+    id = Exactly(str, required=True)
+    name = Exactly(str, required=True)
+
+
 class AttemptSummarySchema(StrictSchema):
     id = Exactly(str, required=True)
     name = Exactly(str, required=True)
-    status = Exactly(str, {"enum": ["open", "solved", "abandoned", "expired", "withdrawn"]}, required=True)
+    status = Exactly(str, {"enum": STATUSES}, required=True)
     usage = fields.Nested(UsageSchema, required=True)
     budget = fields.Nested(BudgetSchema, required=True)
+    owner = fields.Nested(OwnerSchema, required=True)
+    now = moment(required=True)
     started = moment(required=True)
     deadline = moment()
     solved = moment()
@@ -134,10 +143,16 @@ class AttemptSummarySchema(StrictSchema):
     practice = flag()
     number = Exactly(int)
     commitment = Exactly(str)
+    pruned = flag()
 
 
 class AttemptSchema(OracleSchema, AttemptSummarySchema):
-    pass
+    """A contest's attempt also has the last four fields."""
+
+    weights = Exactly(dict)
+    cost = fields.Float()
+    takes_final = flag()
+    result = Exactly(dict)
 
 
 class AttemptListSchema(StrictSchema):
@@ -146,6 +161,8 @@ class AttemptListSchema(StrictSchema):
 
 class LoggedSchema(EntrySchema):
     seq = Exactly(int, required=True)
+    count = Exactly(int)
+    pending = flag()
     time = moment(required=True)
     usage = fields.Nested(UsageSchema, required=True)
 
@@ -169,6 +186,28 @@ class TokenSchema(StrictSchema):
     name = Exactly(str, required=True)
     role = Exactly(str, required=True)
     token = Exactly(str)
+    stored_bytes = Exactly(int, attribute="stored")
+
+
+class HolderSchema(OwnerSchema):
+    role = Exactly(str, required=True)
+    contest = Exactly(str)
+    stored_bytes = Exactly(int, required=True)
+
+
+class PruneSchema(StrictSchema):
+    """Attempts that were last used `days` ago or more. Scored ones count only if `contest` names theirs."""
+
+    days = integer(0, 100_000, required=True)
+    owner = url_name()
+    contest = url_name()
+    dry_run = flag(load_default=False)
+
+
+class PrunedSchema(StrictSchema):
+    attempts = Exactly(int, required=True)
+    entries = Exactly(int, required=True)
+    bytes = Exactly(int, required=True)
 
 
 class TokenListSchema(StrictSchema):

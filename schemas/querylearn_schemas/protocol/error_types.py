@@ -10,6 +10,7 @@ class ErrorType(Enum):
     UNAUTHORIZED = "unauthorized", 401, "A valid token is needed"
     FORBIDDEN = "forbidden", 403, "This token may not do that"
     BUDGET_EXCEEDED = "budget-exceeded", 403, "The budget does not cover this request"
+    QUOTA_EXCEEDED = "quota-exceeded", 403, "This token has stored as much as it may"
     UNSUPPORTED_QUERY = "unsupported-query", 403, "This oracle does not answer that kind of query"
     CLOSED = "closed", 403, "This attempt or contest is not open"
     NOT_FOUND = "not-found", 404, "Not found"

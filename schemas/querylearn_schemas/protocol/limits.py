@@ -2,7 +2,10 @@
 
 MAX_VARIABLES = 4096
 MAX_POINTS = 65_536  # in one batch
-MAX_BODY_BYTES = 64 * 2**20
+MAX_BODY_BYTES = 64 * 2**20  # of a target or a contest
+MAX_QUERY_BYTES = 16 * 2**20
+MAX_REPLY_BYTES = 64 * 2**20  # to a query
+MAX_JSON_ITEMS = 2**23  # commas and opening brackets in a body
 MAX_CONCEPT_SIZE = 2**21  # literals, terms, nodes and gates together
 MAX_CONCEPT_PARTS = 2**17  # concepts nested in one concept
 MAX_DEPTH = 64  # of concepts within concepts, and products within products
@@ -14,7 +17,8 @@ MAX_INTEGER = 2**63 - 1
 PUBLISHED = {
     "variables": MAX_VARIABLES,
     "points": MAX_POINTS,
-    "body_bytes": MAX_BODY_BYTES,
+    "body_bytes": MAX_QUERY_BYTES,
+    "json_items": MAX_JSON_ITEMS,
     "concept_size": MAX_CONCEPT_SIZE,
     "concept_parts": MAX_CONCEPT_PARTS,
     "depth": MAX_DEPTH,

@@ -17,8 +17,8 @@ from querylearn_schemas.protocol.limits import MAX_INTEGER
 
 from ..contests import instances
 from ..oracles import attempts, metering
-from ..oracles.queries import Query
-from .base import KEY_PARAMETER, Blueprint, backend, body, idempotency_key, once, reply
+from ..oracles.asking import Request
+from .base import KEY_PARAMETER, Blueprint, backend, idempotency_key, once, reply
 from .callers import caller, needs_token
 from .queries import add_queries
 
@@ -87,10 +87,8 @@ def reveal(attempt: str) -> Response:
     return reply(instances.reveal(backend(), g.caller, attempt))
 
 
-def _ask(kind: type[Query], attempt: str) -> bytes:
-    server, owner, key = backend(), caller(), idempotency_key()
-    state = metering.gate(server, owner, attempt, key)
-    return metering.ask(server, owner, state, kind(server.teacher(state.target_id, state.seed), body()), key)
+def _ask(asked: Request, attempt: str) -> bytes:
+    return metering.ask(backend(), caller(), attempt, asked, idempotency_key())
 
 
 add_queries(blp, "/<name:attempt>", _ask, security=[{"token": []}])

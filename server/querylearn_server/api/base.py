@@ -1,13 +1,13 @@
 """What every view uses: strict reading of requests, quick writing of replies, and idempotency."""
 
 import hashlib
+import re
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any, NoReturn, Protocol, TypeVar
 
 import flask_smorest
 import orjson
-from flask import Response, current_app, g, request
+from flask import Request, Response, current_app, g, request
 from flask.json.provider import JSONProvider
 from marshmallow import ValidationError
 from sqlalchemy import Connection
@@ -16,20 +16,19 @@ from werkzeug.routing import BaseConverter
 
 from querylearn_schemas.protocol.bodies import NAME_PATTERN
 from querylearn_schemas.protocol.error_types import ErrorType
-from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded
-from querylearn_schemas.protocol.fields import Json, first_fault, parse_json
+from querylearn_schemas.protocol.fields import Json, first_fault
 
 from ..backend import Backend
-from ..errors import Refusal
-from ..oracles.queries import MAX_JSON_ITEMS
+from ..errors import Refusal, too_large
+from ..oracles.sizes import parse_body
 from ..storage import replays
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 _MAX_KEY = 255
 _MIN_TOKENLESS_KEY = 16
-_LARGE_BYTES = 4 * 2**20
-_FORM_BYTES = 2**20  # of a body that holds no points and no concept
+_QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')
+_FORM_BYTES = 2**16  # of a body that holds no points and no concept
 
 KEY_PARAMETER = {
     "in": "header",
@@ -85,24 +84,25 @@ def backend() -> Backend:
     return found
 
 
+def this_request() -> Request:
+    """For the paths that every query takes: each use of Flask's proxy costs more than what it fetches."""
+    found: Request = request._get_current_object()  # type: ignore[attr-defined]
+    return found
+
+
+def raw_body() -> bytes:
+    """Never a part of one, which Werkzeug would pass on under some WSGI servers."""
+    asked = this_request()
+    data, promised = asked.get_data(), asked.content_length
+    if promised is None and len(data) == asked.max_content_length:
+        raise too_large(len(data))
+    if promised is not None and len(data) < promised:
+        raise Refusal(ErrorType.MALFORMED, f"the body ended after {len(data)} of its {promised} bytes")
+    return data
+
+
 def body() -> Json:
-    """The JSON of the request, whatever its content type says: `curl -d` calls it a form."""
-    data = request.get_data() or b"{}"
-    if len(data) > _LARGE_BYTES:  # parsed, it takes many times its size
-        if sum(map(data.count, b",[{")) > MAX_JSON_ITEMS:
-            raise LimitExceeded(f"a body has at most {MAX_JSON_ITEMS} commas and opening brackets")
-        request.environ["querylearn.place"] = place = ExitStack()
-        place.enter_context(backend().limiter.large_body())
-    try:
-        return parse_json(data)
-    except InvalidInput as error:
-        raise Refusal(ErrorType.MALFORMED, str(error)) from None
-
-
-def release(_: BaseException | None) -> None:
-    """At the end of each request."""
-    if place := request.environ.pop("querylearn.place", None):
-        place.close()
+    return parse_body(raw_body())
 
 
 def reply(data: Json, status: int = 200) -> Response:
@@ -117,7 +117,10 @@ def json_body(schema: Any, **more: Any) -> dict[str, Any]:
 
 
 def idempotency_key() -> str | None:
+    """The draft standard puts a key in quotes, and most clients do not. Both name the same key."""
     key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
+    if key and key[0] == '"' and (quoted := _QUOTED.fullmatch(key)):
+        key = re.sub(r"\\(.)", r"\1", quoted[1])
     if key is not None and not (0 < len(key) <= _MAX_KEY and key.isprintable()):
         raise Refusal(ErrorType.MALFORMED, f"an Idempotency-Key has 1 to {_MAX_KEY} printable characters")
     return key
@@ -130,6 +133,12 @@ def once(act: Callable[[Connection], Json], exclusive: bool = False) -> Json:
         if not g.token and len(key) < _MIN_TOKENLESS_KEY:  # here the key alone guards the stored reply
             detail = f"without a token, an Idempotency-Key needs {_MIN_TOKENLESS_KEY} random characters"
             raise Refusal(ErrorType.MALFORMED, detail)
-        digest = hashlib.sha256(orjson.dumps([request.method, request.full_path]) + request.get_data())
-        ticket = replays.Ticket(orjson.dumps([g.token, key]), digest.digest())
-    return replays.once(database, ticket, database.exclusive if exclusive else database.write, act)
+        digest = hashlib.sha256(orjson.dumps([request.method, request.full_path]) + raw_body())
+        ticket = replays.Ticket(orjson.dumps([g.token, key]), digest.digest(), g.caller and g.caller.id)
+
+    def within_quota(db: Connection) -> Json:
+        if g.caller is not None:
+            backend().quota.require(g.caller)
+        return act(db)
+
+    return replays.once(database, ticket, database.exclusive if exclusive else database.write, within_quota)

@@ -2,7 +2,7 @@
 
 import hmac
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial, wraps
 from typing import Any, cast
 
@@ -17,7 +17,8 @@ from ..errors import Refusal
 from ..limiter import Allowance
 from ..storage import accounts
 from ..storage.accounts import ADMIN, Account
-from .base import Blueprint, View, backend
+from ..teacher import pool
+from .base import Blueprint, View, backend, this_request
 
 _PARTICIPANT = 5000, 240  # requests a second, and solver seconds a minute
 _VISITOR_SOLVER_SECONDS = 60
@@ -25,18 +26,21 @@ _VISITOR_SOLVER_SECONDS = 60
 
 def identify() -> None:
     """Before each request. A wrong token is refused even where none is needed."""
-    path, server = request.path, backend()
-    g.clocks = time.perf_counter(), time.thread_time()
-    g.caller = g.allowance = None
-    g.token = ""
-    if not path.startswith("/v1/") or path == "/v1/health":
+    asked, state, server = this_request(), g._get_current_object(), backend()
+    state.clocks, state.token = (time.perf_counter(), time.thread_time()), ""
+    state.caller = state.allowance = None
+    if not asked.path.startswith("/v1/") or asked.path == "/v1/health":
         return
-    if header := request.environ.get("HTTP_AUTHORIZATION"):
+    if header := asked.environ.get("HTTP_AUTHORIZATION"):
         scheme, _, token = header.partition(" ")
-        g.token = token.strip() if scheme.lower() == "bearer" else ""
-        g.caller = _holder(server, g.token)
-    g.allowance = _allowance(server, g.caller)
-    server.limiter.admit(g.allowance)
+        state.token = token.strip() if scheme.lower() == "bearer" else ""
+        state.caller = _holder(server, state.token)
+    state.allowance = _allowance(server, state.caller)
+    server.limiter.admit(state.allowance)
+    key = state.caller.id if state.caller else str(asked.remote_addr)
+    aside = asked.environ.get("querylearn.aside", nullcontext)
+    bill = partial(server.limiter.worked, state.allowance)
+    pool.client.set(pool.Client(key, "data", aside, server.metrics.job, bill))
 
 
 def _holder(server: Backend, token: str) -> Account:
@@ -64,7 +68,7 @@ def _allowance(server: Backend, caller: Account | None) -> Allowance | None:
 
 def finish(response: Response) -> Response:
     """After each request. The client need not wait for the bookkeeping."""
-    state, asked = g._get_current_object(), request._get_current_object()  # type: ignore[attr-defined]
+    state, asked = g._get_current_object(), this_request()
     response.call_on_close(partial(_account_for, backend(), state, asked, response.status_code))
     return response
 
@@ -76,6 +80,9 @@ def _account_for(server: Backend, state: Any, asked: Request, status: int) -> No
     what = (
         f"{asked.method} {asked.path if status < 300 else asked.url_rule or '-'} {status} {took * 1e3:.1f}ms"
     )
+    server.metrics.answered(f"{asked.method} {asked.url_rule}" if asked.url_rule else "-", status, took)
+    if problem := asked.environ.get("querylearn.problem"):
+        server.metrics.refused(problem)
     with suppress(SQLAlchemyError, OSError):  # the reply has left, and the next request will tell
         server.limiter.worked(state.allowance, worked)
         if server.settings.log:

@@ -1,4 +1,4 @@
-"""The front door and the health check."""
+"""The front door, the health check and the metrics."""
 
 from importlib.metadata import version
 
@@ -7,11 +7,13 @@ from flask.typing import ResponseReturnValue
 
 from querylearn_schemas.protocol.fields import Exactly, Json, StrictSchema
 
+from .. import metrics
 from ..oracles import catalogue
-from ..storage.database import now
 from .base import Blueprint, backend
+from .callers import needs_organiser
 
 VERSION = version("querylearn")
+_TEXT = {"description": "OK", "content": {"text/plain": {"schema": {"type": "string"}}}}
 
 blp = Blueprint("server", __name__, description="The server itself.")
 
@@ -24,14 +26,21 @@ class HealthSchema(StrictSchema):
 @blp.get("/v1/health")
 @blp.response(200, HealthSchema)
 def health() -> Json:
-    """Whether the server is up and reaches its database"""
-    with backend().database.read() as db:
-        now(db)
+    """Whether the server is up and can write to its database"""
+    backend().database.check_health()
     return {"status": "ok", "version": VERSION}
 
 
+@blp.get("/v1/metrics")
+@needs_organiser
+@blp.doc(responses={200: _TEXT})
+def prometheus_metrics() -> ResponseReturnValue:
+    """Requests, latency, the solver's queue and refusals, for Prometheus"""
+    return backend().metrics.text(), {"Content-Type": metrics.CONTENT_TYPE}
+
+
 @blp.get("/")
-@blp.doc(responses={200: {"description": "OK", "content": {"text/plain": {"schema": {"type": "string"}}}}})
+@blp.doc(responses={200: _TEXT})
 @blp.alt_response(302, description="A browser is led to the pages")
 def front_door() -> ResponseReturnValue:
     """What to try next"""

@@ -18,7 +18,8 @@ from querylearn_schemas.protocol.errors import (
     UnsupportedQuery,
 )
 
-from ..errors import Refusal
+from ..errors import Refusal, too_large
+from ..storage.database import READ_ONLY, UNTRANSLATABLE
 
 CONTENT_TYPE = "application/problem+json"
 
@@ -35,25 +36,27 @@ log = logging.getLogger("querylearn.errors")
 
 def respond(error: Exception) -> Response:
     refusal = _as_refusal(error)
-    pointer = error.pointer if isinstance(error, InvalidInput) and error.path else None
-    response = Response(document(refusal, pointer), refusal.problem.status, content_type=CONTENT_TYPE)
-    if refusal.wait is not None:
-        response.headers["Retry-After"] = str(math.ceil(refusal.wait))
-    if refusal.problem is ErrorType.UNAUTHORIZED:
-        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, InvalidInput) and error.path:
+        refusal.members["pointer"] = error.pointer
+    request.environ["querylearn.problem"] = refusal.problem
+    response = Response(
+        document(refusal), refusal.problem.status, headers(refusal), content_type=CONTENT_TYPE
+    )
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())
     return response
 
 
-def document(refusal: Refusal, pointer: str | None = None) -> bytes:
+def headers(refusal: Refusal) -> dict[str, str]:
+    if refusal.problem is ErrorType.UNAUTHORIZED:
+        return {"WWW-Authenticate": "Bearer"}
+    return {} if refusal.wait is None else {"Retry-After": str(math.ceil(refusal.wait))}
+
+
+def document(refusal: Refusal) -> bytes:
     problem = refusal.problem
     data = {"type": problem.type, "title": problem.title, "status": problem.status, "detail": str(refusal)}
-    return orjson.dumps(data | ({"pointer": pointer} if pointer else {}), option=orjson.OPT_APPEND_NEWLINE)
-
-
-def too_large(most: int | None) -> Refusal:
-    return Refusal(ErrorType.LIMIT_EXCEEDED, f"a body has at most {most} bytes")
+    return orjson.dumps(data | refusal.members, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _as_refusal(error: Exception) -> Refusal:
@@ -64,13 +67,17 @@ def _as_refusal(error: Exception) -> Refusal:
             return Refusal(problem, str(error))
     if isinstance(error, HTTPException):
         return _from_http(error)
+    cause = getattr(error, "orig", error)
+    if (code := getattr(cause, "sqlstate", None)) == UNTRANSLATABLE:
+        detail = "the database's encoding lacks one of these characters; the organiser can move it to UTF8"
+        return Refusal(ErrorType.INVALID_INPUT, detail)
     # An exception's message can quote a target, so the log gets only its type and its stack.
-    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
-        cause = getattr(error, "orig", error)
+    if code == READ_ONLY or isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
         log.error("the database failed: %s", getattr(cause, "sqlite_errorname", type(cause).__name__))
-        detail = "the database is full, busy or out of reach; retry with the same Idempotency-Key"
+        detail = "the database is full, busy, read-only or out of reach; retry with the same Idempotency-Key"
         return Refusal(ErrorType.UNAVAILABLE, detail, 1)
-    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    in_pool = getattr(error, "stack", [])
+    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__) + in_pool))
     return Refusal(ErrorType.INTERNAL, "the server's log has the place of the fault")
 
 

@@ -1,14 +1,15 @@
 """The query routes, which public targets and attempts share."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
-from flask import Response, g
+from flask import Response, g, request
 
+from ..oracles.asking import Request
 from ..oracles.queries import QUERIES, Query
-from ..teacher import pool
-from .base import KEY_PARAMETER, Blueprint, backend, json_body, reply
+from .base import KEY_PARAMETER, Blueprint, backend, json_body, raw_body
 
-Ask = Callable[..., object]  # of the kind of query and the arguments in the URL
+Ask = Callable[..., bytes]  # of the request and the arguments in the URL
 
 
 def add_queries(blp: Blueprint, rule: str, ask: Ask, **doc: object) -> None:
@@ -29,7 +30,8 @@ def add_queries(blp: Blueprint, rule: str, ask: Ask, **doc: object) -> None:
 
 def _view(kind: type[Query], ask: Ask) -> Callable[..., Response]:
     def view(**arguments: str) -> Response:
-        pool.guard.set(lambda: backend().limiter.solving(g.allowance))
-        return reply(ask(kind, **arguments))
+        asked = Request(kind, request.content_length or len(raw_body()), raw_body)
+        with backend().limiter.solving(g.allowance) if kind.may_need_solver else nullcontext():
+            return Response(ask(asked, **arguments), content_type="application/json")
 
     return view

@@ -1,26 +1,28 @@
 """/v1/targets: the catalogue, and public targets as oracles."""
 
 import secrets
-from dataclasses import replace
 from typing import Any
 
 from flask import g, request
 from marshmallow import fields
+from sqlalchemy import Connection
 
 from querylearn_schemas.formats.options import ReadOptionsSchema
-from querylearn_schemas.formats.reading import read_target
 from querylearn_schemas.protocol.bodies import OracleSchema, TargetListSchema, url_name
-from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, Undecided
 from querylearn_schemas.protocol.fields import Exactly, Json
 
 from ..contests.organising import is_organiser
 from ..oracles import catalogue
+from ..oracles.asking import Asking, Request
 from ..oracles.catalogue import GeneratedTargetSchema, NewTargetSchema, Upload
-from ..oracles.queries import Query, describe
-from ..teacher import Teacher
-from .base import KEY_PARAMETER, Blueprint, backend, body, json_body, once, reply
+from ..served import LOAD_MEMORY, LOAD_SECONDS
+from ..teacher import pool
+from .base import KEY_PARAMETER, Blueprint, backend, json_body, once, raw_body, reply
 from .callers import needs_organiser
 from .queries import add_queries
+
+_LIGHT_BYTES = 2**14
 
 blp = Blueprint(
     "targets", __name__, url_prefix="/v1/targets", description="Targets. A public one is an oracle."
@@ -59,25 +61,32 @@ def list_targets() -> Json:
 @blp.response(201, AddedTargetSchema)
 def add_target(options: dict[str, Any]) -> Json:
     """Add a target: as JSON, from a generator, or as a file in another format"""
-    upload, extra = _read_file(**options) if options else (catalogue.read_upload(body()), {})
-    teacher = Teacher(upload.target, solver_seconds=backend().settings.solver_seconds)
-    return reply(once(lambda db: describe(teacher, catalogue.add(db, upload)) | extra, exclusive=True), 201)
-
-
-def _read_file(name: str = "", public: bool = False, **options: Any) -> tuple[Upload, Json]:
-    if not name:
+    if options and "name" not in options:
         raise InvalidInput("a file's target is named in the query, as in ?name=NAME", "name")
-    if request.mimetype == "multipart/form-data":
+    if options and request.mimetype == "multipart/form-data":
         raise InvalidInput("send the file itself as the body: curl --data-binary @FILE")
-    target, report = read_target(request.get_data(), **options)
-    return Upload.of(replace(target, name=name, public=public)), {"report": report.to_json()}
+    upload, extra = _read(raw_body(), options)
+
+    def add(db: Connection) -> Json:
+        return catalogue.describe(backend(), catalogue.add(db, upload), upload.description) | extra
+
+    return reply(once(add, exclusive=True), 201)
+
+
+def _read(body: bytes, options: dict[str, Any]) -> tuple[Upload, Json]:
+    if not options and len(body) <= _LIGHT_BYTES and b'"generator"' not in body:
+        return catalogue.read_body(body, options)
+    try:
+        return pool.run(catalogue.read_body, (body, options), LOAD_SECONDS, LOAD_MEMORY)
+    except Undecided:
+        raise LimitExceeded(f"reading this target takes over {LOAD_SECONDS} s, or too much memory") from None
 
 
 @blp.get("/<name:name>")
 @blp.response(200, OracleSchema)
 def describe_target(name: str) -> Json:
     """A public target's variables, outputs and limits; for an organiser, a private one's too"""
-    return reply(describe(*catalogue.find(backend(), name, private_too=is_organiser(g.caller))))
+    return reply(catalogue.describe(backend(), catalogue.find(backend(), name, is_organiser(g.caller)).id))
 
 
 @blp.delete("/<name:name>")
@@ -88,9 +97,10 @@ def delete_target(name: str) -> None:
     catalogue.delete(backend(), name)
 
 
-def _ask(kind: type[Query], name: str) -> Json:
-    teacher, _ = catalogue.find(backend(), name)
-    return kind(teacher, body()).answer(secrets.randbits(128)).body
+def _ask(asked: Request, name: str) -> bytes:
+    target = catalogue.find(backend(), name)
+    with Asking(backend().oracles, target.id, target.seed, asked, logged=False) as asking:
+        return asking.answer(secrets.randbits(128)).reply + b"\n"
 
 
 add_queries(blp, "/<name:name>", _ask)

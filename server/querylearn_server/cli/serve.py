@@ -3,22 +3,22 @@
 import gc
 import os
 import signal
+import socket
 import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ..settings import Settings, default_database, stored_token
 from .shared import data_option, database_errors, database_option
 
-if TYPE_CHECKING:
-    from flask import Flask
-
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LOCAL_RATE = 5000
 _MIN_EXPOSED_TOKEN = 16
-_SWITCH_SECONDS = 0.0005  # beside a busy thread, a small query waits this long after each system call
+_GRACE_SECONDS = 20  # after SIGTERM, beside the solver's time limit
+_SWITCH_SECONDS = 0.0002  # beside a busy thread, a small query waits this long after each system call
 
 
 @click.command()
@@ -46,6 +46,13 @@ _SWITCH_SECONDS = 0.0005  # beside a busy thread, a small query waits this long 
     help=f"Requests a second from one address without a token.  [default: {Settings.visitor_rate}, "
     f"or {_LOCAL_RATE} on loopback with no proxy]",
 )
+@click.option(
+    "--quota",
+    type=click.FloatRange(0, min_open=True),
+    default=Settings.quota,
+    show_default=True,
+    help="MiB of attempts and logs that one participant or team may store.",
+)
 @click.option("--log", help="The request log, or - for standard error.  [default: DATA/requests.log]")
 def serve(
     host: str,
@@ -57,6 +64,7 @@ def serve(
     proxies: int,
     solver_seconds: float,
     visitor_rate: float | None,
+    quota: float,
     log: str | None,
 ) -> None:
     """Run the oracle server.
@@ -75,7 +83,9 @@ def serve(
     with open(
         2 if log == "-" else log or data / "requests.log", "ab", buffering=0, closefd=log != "-"
     ) as file:
-        settings = Settings(database or default_database(data), token, solver_seconds, rate, proxies, file)
+        settings = Settings(
+            database or default_database(data), token, solver_seconds, rate, proxies, quota, file
+        )
         _prepare(settings, demo, workers)
         _run(settings, host, port, workers, "QUERYLEARN_ADMIN_TOKEN" if given else str(data / "admin-token"))
 
@@ -84,7 +94,7 @@ def _prepare(settings: Settings, demo: bool, workers: int) -> None:
     from .. import demo_targets
     from ..backend import Backend
 
-    backend = Backend(settings)
+    backend = Backend(settings, patient=True)
     if workers > 1 and backend.database.is_sqlite:
         raise click.UsageError("several workers need --database postgresql://…; SQLite serves one process")
     with database_errors():
@@ -95,20 +105,25 @@ def _prepare(settings: Settings, demo: bool, workers: int) -> None:
 
 
 def _run(settings: Settings, host: str, port: int, workers: int, token_place: str) -> None:
-    from .. import serving
+    from .. import metrics, serving
     from ..app import create_app
     from ..backend import Backend
 
-    def make_app() -> "Flask":
-        app = create_app(Backend(settings))
+    def make_server(listener: socket.socket) -> serving.Server:
+        app = create_app(backend := Backend(settings))
         gc.freeze()  # or reading a large hypothesis has the collector walk every library's objects
         sys.setswitchinterval(_SWITCH_SECONDS)
-        return app
+        server = serving.Server(app, listener, settings.proxies)
+        server.on_refusal = backend.metrics.refused
+        return server
 
     listener, url = serving.listen(host, port)
+    stop, grace = threading.Event(), settings.solver_seconds + _GRACE_SECONDS
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
     click.echo(f"Listening on {url}\nThe organiser's token is in {token_place}\nTry: curl {url}")
     if workers > 1:
-        serving.run_workers(make_app, listener, workers)
+        with metrics.shared_between_workers() as forget:
+            serving.run_workers(make_server, listener, workers, grace, forget)
     else:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        serving.one_process(make_app(), listener).run()
+        with suppress(KeyboardInterrupt):
+            make_server(listener).run(lambda: not stop.is_set(), grace)

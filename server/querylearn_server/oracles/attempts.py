@@ -2,7 +2,9 @@
 
 import secrets
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
+import orjson
 from sqlalchemy import Connection
 
 from querylearn_schemas.protocol.bodies import COUNTERS
@@ -11,12 +13,16 @@ from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
-from ..storage import attempts, targets
+from ..storage import attempts, log, targets
 from ..storage.accounts import Account
 from ..storage.database import Record
-from . import catalogue, queries
+from ..teacher import pool
+from . import catalogue, entries
 
 _LISTED = 20_000  # as many scored attempts as a contest can give a team
+_LIGHT_BYTES = 2**12  # of stored rows, which may unpack to a thousand times as much
+
+absent = attempts.absent
 
 
 def starter(
@@ -29,7 +35,7 @@ def starter(
         found = targets.by_name(db, target)
     if found and not (found.public or catalogue.sees_private(owner)):
         found = None
-    own = backend.target(found.id).budget if found else {}
+    own = getattr(backend.oracles.loaded(found.id).description, "budget", {}) if found else {}
 
     def start(db: Connection) -> str:
         if found is None or targets.by_name(db, target, hold=True) != found:
@@ -44,10 +50,6 @@ def starter(
         )
 
     return start
-
-
-def absent() -> Refusal:
-    return Refusal(ErrorType.NOT_FOUND, "this token has no such attempt")
 
 
 def find(backend: Backend, caller: Account, attempt_id: str) -> Record:
@@ -68,16 +70,20 @@ def usage(row: Record) -> dict[str, int]:
 
 
 def summary(attempt: Record) -> dict[str, Json]:
-    fields = ("id", "name", "started", "deadline", "solved", "contest", "number", "commitment")
+    fields = ("id", "name", "now", "started", "deadline", "solved", "contest", "number", "commitment")
     known = {field: value for field in fields if (value := getattr(attempt, field)) is not None}
     known |= {"practice": attempt.number is None} if attempt.contest_id else {}
+    known |= {"owner": {"id": attempt.owner_id, "name": attempt.owner}} | (
+        {"pruned": True} if attempt.pruned else {}
+    )
     return known | {"status": status(attempt), "usage": usage(attempt), "budget": attempts.budget(attempt)}
 
 
 def describe(backend: Backend, attempt: Record) -> dict[str, Json]:
-    return queries.describe(backend.teacher(attempt.target_id, attempt.seed), attempt.target_id) | summary(
-        attempt
-    )
+    described = catalogue.describe(backend, attempt.target_id) | summary(attempt)
+    for details in backend.attempt_details:
+        described |= details(backend, attempt)
+    return described
 
 
 def listing(backend: Backend, owner: Account) -> list[Json]:
@@ -92,13 +98,16 @@ def abandon(backend: Backend, caller: Account, attempt_id: str) -> None:
 
 
 def transcript(backend: Backend, attempt: Record, after: int) -> dict[str, Json]:
-    n = backend.target(attempt.target_id).n
+    public = backend.oracles.loaded(attempt.target_id).public
     with backend.database.read() as db:
-        rows = attempts.page(db, attempt.id, after)
-    entries = [
+        rows = log.page(db, attempt.id, after)
+    args = replace(public, concept_class=None), [(row.kind, row.question, row.answer) for row in rows]
+    light = sum(len(row.question) + len(row.answer) for row in rows) <= _LIGHT_BYTES
+    page = entries.page(*args) if light else pool.run(entries.page, args, backend.oracles.data_seconds)
+    listed = [
         {"seq": row.requests, "time": row.time, "kind": row.kind, "usage": usage(row)}
-        | queries.QUERIES[row.kind].entry(row.question, row.answer, n)
-        for row in rows
+        | {name: orjson.Fragment(text) for name, text in fields.items()}
+        for row, fields in zip(rows, page, strict=False)
     ]
-    more = entries and entries[-1]["seq"] < attempt.requests
-    return {"entries": entries, "next": entries[-1]["seq"] if more else None}
+    more = listed and listed[-1]["seq"] < attempt.requests
+    return {"entries": listed, "next": listed[-1]["seq"] if more else None}

@@ -2,12 +2,15 @@
 
 import hashlib
 import secrets
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import orjson
 from marshmallow import fields
 from sqlalchemy import Connection
 
+from querylearn_schemas.formats.reading import read_target
+from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.bodies import url_name
 from querylearn_schemas.protocol.documents import TargetSchema
@@ -21,8 +24,9 @@ from ..errors import Refusal
 from ..generators import Generator, GeneratorSchema
 from ..storage import contests, targets
 from ..storage.accounts import Account
-from ..teacher import Teacher
+from ..storage.database import Record
 from .queries import encoded
+from .sizes import limits, parse_body
 
 _SETTINGS = ("description", "queries", "public", "budget", "policy")
 
@@ -44,7 +48,8 @@ class GeneratedTargetSchema(StrictSchema.from_dict({k: TargetSchema().fields[k] 
 class Upload(NamedTuple):
     """A target with all that is slow to compute, so that storing it holds no lock for long."""
 
-    target: Target
+    description: Description
+    public: bool
     document: bytes
     fingerprint: bytes
 
@@ -53,7 +58,8 @@ class Upload(NamedTuple):
         data = target.to_json()
         document = encoded(data, "concept")
         return cls(
-            target,
+            Description(**{field: getattr(target, field) for field in Description.__dataclass_fields__}),
+            target.public,
             document,
             hashlib.sha256(orjson.dumps([target.n, data["outputs"], data["concept"]])).digest(),
         )
@@ -69,8 +75,17 @@ def read_upload(body: Json) -> Upload:
     return Upload.of(Target.from_json(body))
 
 
+def read_body(body: bytes, options: dict[str, Any]) -> tuple[Upload, Json]:
+    """JSON, or with `options` a file and its report. Only the options can make a file's target public."""
+    if not options:
+        return read_upload(parse_body(body)), {}
+    settings = {"name": options.pop("name"), "public": options.pop("public", False)}
+    target, report = read_target(body, **options)
+    return Upload.of(replace(target, **settings)), {"report": report.to_json()}
+
+
 def add(db: Connection, upload: Upload) -> str:
-    target = upload.target
+    target = upload.description
     if targets.by_name(db, str(target.name)):
         raise Refusal(
             ErrorType.CONFLICT, f"a target is named {excerpt(target.name)} already; delete it first"
@@ -80,7 +95,7 @@ def add(db: Connection, upload: Upload) -> str:
     summary = {"variables": target.n, "outputs": target.outputs.to_json()}
     summary |= {"description": target.description} if target.description else {}
     listing = {"name": target.name, "summary": summary, "fingerprint": upload.fingerprint}
-    return targets.add(db, upload.document, target.public, **listing)
+    return targets.add(db, upload.document, upload.public, **listing)
 
 
 def sees_private(caller: Account | None) -> bool:
@@ -94,13 +109,20 @@ def listing(backend: Backend, caller: Account | None) -> list[Json]:
     return [{"name": row.name, "public": row.public, **row.summary} for row in rows]
 
 
-def find(backend: Backend, name: str, private_too: bool = False) -> tuple[Teacher, str]:
-    """A target's teacher, and its id."""
-    row = targets.find(backend.database, name)
+def find(backend: Backend, name: str, private_too: bool = False) -> Record:
+    row: Record | None = targets.find(backend.database, name)
     if row is None or not (row.public or private_too):
         detail = f"no public target is named {excerpt(name)}; a private one is reached by POST /v1/attempts"
         raise Refusal(ErrorType.NOT_FOUND, detail)
-    return backend.teacher(row.id, row.seed), row.id
+    return row
+
+
+def describe(backend: Backend, target_id: str, description: Description | None = None) -> dict[str, Json]:
+    description = description or backend.oracles.loaded(target_id).description
+    known = limits(description, target_id in backend.oracles.boxes) | {
+        "solver_seconds": backend.settings.solver_seconds
+    }
+    return description.describe() | {"instance": target_id, "limits": known}
 
 
 def delete(backend: Backend, name: str) -> None:

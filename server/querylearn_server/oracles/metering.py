@@ -1,87 +1,113 @@
-"""A query in an attempt.
+"""A query in an attempt. Whatever touches the target has been paid for.
 
-The answer is worked out first, outside any transaction. Then one transaction checks the deadline and the
-budget, charges, and writes the row that is both the log's and the replay record. Only then does it leave.
+One statement checks the deadline, the budget and the idempotency key, charges, and logs the question. Only
+then is the answer worked out. It is added to the log's row, which is the replay record too, and leaves.
+A row is left without an answer if the server dies in between, and a retry with its key answers it.
 """
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import orjson
-from sqlalchemy.exc import IntegrityError
 
 from querylearn_schemas.protocol.error_types import ErrorType
-from querylearn_schemas.protocol.errors import BudgetExceeded, QueryLearnError
-from querylearn_schemas.protocol.fields import Json
+from querylearn_schemas.protocol.errors import BudgetExceeded, Undecided
 
 from ..backend import Backend
 from ..errors import Refusal
-from ..storage import attempts
+from ..storage import log
 from ..storage.accounts import Account
 from ..storage.database import Record
 from ..storage.replays import key_reused
-from .attempts import absent, status, usage
-from .queries import Query
+from ..teacher import pool
+from . import attempts
+from .asking import Answer, Asking, Price, Request
+from .packing import unpack
 
 _CLOSED = {
     "solved": "this attempt is solved",
+    "submitted": "a final hypothesis was handed in for this attempt",
+    "returned": "the organiser gave this attempt back; start the problem again",
     "abandoned": "this attempt was abandoned",
     "expired": "this attempt's time is up",
-    "withdrawn": "this attempt's target or contest was deleted",
+    "withdrawn": "this attempt's target, contest or log was deleted",
 }
 
-
-class _Overtaken(Exception):
-    """Another request drew the examples at this position first."""
+_under_way: dict[tuple[str, str], threading.Lock] = {}
 
 
-def gate(backend: Backend, caller: Account, attempt_id: str, key: str | None) -> Record:
-    """Only its owner may spend an attempt's budget."""
-    attempt: Record | None = attempts.gate(backend.database, attempt_id, key)
-    if attempt is None or attempt.owner_id != caller.id:
-        raise absent()
-    return attempt
+def ask(backend: Backend, caller: Account, attempt_id: str, request: Request, key: str | None) -> bytes:
+    """The body of the reply, charged once however often the same key asks. Only the owner may ask."""
+    attempt = backend.attempt(attempt_id)
+    if attempt.owner_id != caller.id:
+        raise attempts.absent()
+    with (
+        nullcontext() if key is None else _after_twins((attempt_id, key)),
+        Asking(backend.oracles, attempt.target_id, attempt.seed, request, logged=True) as asking,
+    ):
+        row = _paid(backend, caller, attempt_id, request.kind.kind, asking.price, key)
+        reply = unpack(row.answer) if row.answer else _answered(backend, caller, row, asking)
+    if reply.startswith(b'{"undecided"'):
+        raise Refusal(ErrorType.UNDECIDED, orjson.loads(reply)["undecided"], usage=attempts.usage(row))
+    return b'%b,"usage":%b}\n' % (reply[:-1], orjson.dumps(attempts.usage(row)))
 
 
-def ask(backend: Backend, caller: Account, attempt: Record, query: Query, key: str | None) -> bytes:
-    """The body of the reply, charged once however often the same key asks."""
-    while not attempt.seen:
+@contextmanager
+def _after_twins(request: tuple[str, str]) -> Iterator[None]:
+    """A retry waits for a first try in this process. One in another process works out the same answer."""
+    with (mine := threading.Lock()):
+        while (twin := _under_way.setdefault(request, mine)) is not mine:
+            with pool.client.get().waiting(), twin:
+                pass
         try:
-            _check(attempt, {query.kind: query.cost, "requests": 1}, charged=False)
-            return _answer(backend, attempt, query, key)
-        except _Overtaken:
-            attempt = gate(backend, caller, attempt.id, key)
-        except (IntegrityError, QueryLearnError):  # perhaps because a twin of this request came first
-            if key is None or not (attempt := gate(backend, caller, attempt.id, key)).seen:
-                raise
-    row = attempts.logged(backend.database, attempt.id, key)
-    if (row.kind, row.question) != (query.kind, query.question):
-        raise key_reused()
-    return _reply(row.answer, usage(row))
+            yield
+        finally:
+            del _under_way[request]
 
 
-def _answer(backend: Backend, attempt: Record, query: Query, key: str | None) -> bytes:
-    answer = query.answer(attempt.examples)
-    body, cost = orjson.dumps(answer.body), {query.kind: answer.cost, "requests": 1}
+def _paid(
+    backend: Backend, caller: Account, attempt_id: str, kind: str, price: Price, key: str | None
+) -> Record:
+    """The query's row of the log: a new one, or the one that its key has."""
+    for _ in range(2):  # an organiser may raise the budget just as it refuses
+        if backend.quota.has_room(caller) and (
+            row := log.charge(backend.database, attempt_id, kind, *price, key)
+        ):
+            backend.quota.add(caller, len(price.question))
+            return row
+        attempt = attempts.find(backend, caller, attempt_id)  # before the key, which a twin may be logging
+        if key is not None and (row := log.by_key(backend.database, attempt_id, key)):
+            same = row.question == price.question or unpack(row.question) == unpack(price.question)
+            if row.kind != kind or not same:
+                raise key_reused()
+            return row
+        _check(attempt, {kind: price.cost, "requests": 1})
+        backend.quota.require(caller)
+    raise Refusal(ErrorType.UNAVAILABLE, "the attempt keeps changing; retry with the same key", 1)
 
-    def check(state: Record) -> None:
-        _check(state, cost, charged=True)
-        if query.kind == "examples" and state.examples != attempt.examples + answer.cost:
-            raise _Overtaken
 
-    row = {"kind": query.kind, "key": key, "question": query.question, "answer": body}
-    on_solve = backend.announce_solve if answer.body.get("equivalent") else None
-    return _reply(body, usage(attempts.charge(backend.database, attempt, cost, row, check, on_solve)))
-
-
-def _check(state: Record, cost: Mapping[str, int], charged: bool) -> None:
-    if (standing := status(state)) != "open":
+def _check(attempt: Record, cost: dict[str, int]) -> None:
+    if (standing := attempts.status(attempt)) != "open":
         raise Refusal(ErrorType.CLOSED, _CLOSED[standing])
     for kind, amount in cost.items():
-        if (most := getattr(state, f"most_{kind}")) is not None:
-            left = most - getattr(state, kind) + (amount if charged else 0)
-            if amount > left:
-                raise BudgetExceeded(f"this request costs {amount} {kind}, and {left} of {most} are left")
+        most = getattr(attempt, f"most_{kind}")
+        if most is not None and amount > (left := most - getattr(attempt, kind)):
+            raise BudgetExceeded(
+                f"the budget of {kind} has {max(left, 0)} of {most} left, and this needs {amount}"
+            )
 
 
-def _reply(answer: bytes, spent: Json) -> bytes:
-    return b'%b,"usage":%b}' % (answer[:-1], orjson.dumps(spent))
+def _answered(backend: Backend, caller: Account, row: Record, asking: Asking) -> bytes:
+    try:
+        answer = asking.answer(row.examples - asking.price.cost)
+    except Undecided as error:
+        answer = Answer(text := orjson.dumps({"undecided": str(error)}), text)
+    asking.close()
+    on_solve = backend.announce_solve if answer.solves else None
+    if log.answer(backend.database, row, answer.stored, on_solve):
+        backend.quota.add(caller, len(answer.stored) + log.ROW_BYTES)
+        return answer.reply
+    if not (first := log.answer_of(backend.database, row)):
+        raise Refusal(ErrorType.UNAVAILABLE, "this query has gone from the log; retry with the same key", 1)
+    return unpack(first)

@@ -2,46 +2,39 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import orjson
 from marshmallow import Schema
 
 from querylearn_schemas.model.description import Description
-from querylearn_schemas.model.lattices import Bits, Lattice, Product
-from querylearn_schemas.model.oracle import VERDICT, HypothesisQuery
-from querylearn_schemas.model.points import read_batch, to_strings
+from querylearn_schemas.model.oracle import VERDICT, HypothesisQuery, Oracle
+from querylearn_schemas.model.points import FEW, check_points, read_batch, to_strings
 from querylearn_schemas.protocol import bodies as protocol
 from querylearn_schemas.protocol.errors import LimitExceeded
 from querylearn_schemas.protocol.fields import Json, load
-from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_CONCEPT_SIZE, MAX_POINTS, PUBLISHED
 
 from ..teacher import Teacher
-
-MAX_JSON_ITEMS = 4 * MAX_CONCEPT_SIZE
-_PUNCTUATION = 32  # bytes of JSON around one labelled point
-
-
-class Answer(NamedTuple):
-    body: dict[str, Json]
-    cost: int
+from .packing import pack_concept, unpack
+from .sizes import limits, parse_body
 
 
 class Query(ABC):
-    """A request that has been checked. `question` is its compact form, equal for equal requests."""
+    """A request that has been read. Only `answer` may touch the target."""
 
     kind: ClassVar[str]
     summary: ClassVar[str]
     takes: ClassVar[Schema]
     gives: ClassVar[type[Schema]]
-    question: bytes
+    light_bytes: ClassVar[int] = 2**14  # the longest body that is read in a server's thread
+    may_need_solver: ClassVar[bool] = True
     cost = 1
 
-    def __init__(self, oracle: Teacher, body: Json) -> None:
+    def __init__(self, oracle: Oracle, body: bytes) -> None:
         oracle.require(self.kind)
         self.oracle = oracle
-        self.read(**self._fields(body))
+        self.read(**self._fields(parse_body(body)))
 
     def _fields(self, body: Json) -> dict[str, Any]:
         return load(self.takes, body)
@@ -49,18 +42,34 @@ class Query(ABC):
     read: Callable[..., None]
 
     @abstractmethod
-    def answer(self, position: int) -> Answer:
+    def question(self) -> bytes:
+        """The request as the log stores it. Once this has returned, nothing in the request can be refused."""
+
+    @abstractmethod
+    def answer(self, position: int) -> dict[str, Json]:
         """`position` is how far the stream of examples has come."""
 
     @classmethod
     @abstractmethod
-    def entry(cls, question: bytes, answer: bytes, n: int) -> dict[str, Json]:
-        """A row of the log, as the fields of a transcript's entry."""
+    def asked(cls, question: bytes, description: Description) -> dict[str, Json]:
+        """A stored question, as fields of a transcript's entry."""
+
+    @classmethod
+    def answered(cls, answer: dict[str, Json]) -> dict[str, Json]:
+        return answer
+
+    def _batch(self, size: int, field: str) -> int:
+        if size > 1 and size > (
+            most := limits(self.oracle.description, not isinstance(self.oracle, Teacher))["points"]
+        ):
+            raise LimitExceeded(f"a batch has at most {most} points, got {size}", field)
+        return size
 
 
 class Membership(Query):
     kind, summary = "mq", "The target's value at each of a batch of points"
     takes, gives = protocol.MqSchema(), protocol.ValuesSchema
+    light_bytes, may_need_solver = 2**20, False
 
     def _fields(self, body: Json) -> dict[str, Any]:
         """The schema would be much of a small query's time, so it sees only a body that looks wrong."""
@@ -68,19 +77,25 @@ class Membership(Query):
         return dict(body) if plain else super()._fields(body)
 
     def read(self, points: list[str]) -> None:
-        self.cost = _checked_size(len(points), self.oracle.description, "points")
-        self._points, rows = points, read_batch(points, self.oracle.description.n)
-        self.question = self.cost.to_bytes(4) + np.packbits(rows).tobytes()
+        self.cost, self._points = self._batch(len(points), "points"), points
 
-    def answer(self, position: int) -> Answer:
-        return Answer({"values": self.oracle.values(self._points)}, self.cost)
+    def question(self) -> bytes:
+        points, n = self._points, self.oracle.description.n
+        if self.cost > FEW:
+            return self.cost.to_bytes(4) + np.packbits(read_batch(points, n)).tobytes()
+        check_points(points, n)  # the same bytes, without numpy's overhead
+        padding = -self.cost * n % 8
+        bits = int("".join(points) or "0", 2) << padding
+        return self.cost.to_bytes(4) + bits.to_bytes((self.cost * n + padding) // 8)
+
+    def answer(self, position: int) -> dict[str, Json]:
+        return {"values": self.oracle.values(self._points)}
 
     @classmethod
-    def entry(cls, question: bytes, answer: bytes, n: int) -> dict[str, Json]:
-        bits = np.unpackbits(
-            np.frombuffer(question, np.uint8, offset=4), count=int.from_bytes(question[:4]) * n
-        )
-        return {"points": to_strings(bits.reshape(-1, n)), **orjson.loads(answer)}
+    def asked(cls, question: bytes, description: Description) -> dict[str, Json]:
+        count, n = int.from_bytes(question[:4]), description.n
+        bits = np.unpackbits(np.frombuffer(question, np.uint8, offset=4), count=count * n)
+        return {"points": to_strings(bits.reshape(-1, n))}
 
 
 class Equivalence(Query):
@@ -90,19 +105,24 @@ class Equivalence(Query):
     gives: ClassVar[type[Schema]] = protocol.EqAnswerSchema
 
     def read(self, hypothesis: dict[str, Json]) -> None:
-        self._hypothesis = self.oracle.read(hypothesis)
-        self.question = encoded(hypothesis, "hypothesis")
+        self._given, self.hypothesis = hypothesis, self.oracle.read(hypothesis)
 
-    def answer(self, position: int) -> Answer:
-        example = self.oracle.compare(self.kind, self._hypothesis)
+    def question(self) -> bytes:
+        return pack_concept(encoded(self._given, "hypothesis"))
+
+    def answer(self, position: int) -> dict[str, Json]:
+        example = self.oracle.compare(self.kind, self.hypothesis)
         if example is None:
-            return Answer({VERDICT[self.kind]: True}, 1)
-        return Answer({VERDICT[self.kind]: False, "counterexample": example._asdict()}, 1)
+            return {VERDICT[self.kind]: True}
+        return {VERDICT[self.kind]: False, "counterexample": example._asdict()}
 
     @classmethod
-    def entry(cls, question: bytes, answer: bytes, n: int) -> dict[str, Json]:
-        counterexample = orjson.loads(answer).get("counterexample")
-        return {"hypothesis": orjson.Fragment(question), "counterexample": counterexample}
+    def asked(cls, question: bytes, description: Description) -> dict[str, Json]:
+        return {"hypothesis": orjson.Fragment(unpack(question))}
+
+    @classmethod
+    def answered(cls, answer: dict[str, Json]) -> dict[str, Json]:
+        return {"counterexample": answer.get("counterexample")}
 
 
 class Superset(Equivalence):
@@ -115,42 +135,23 @@ class Examples(Query):
     takes, gives = protocol.DrawSchema(), protocol.ExamplesSchema
 
     def read(self, count: int, positive: bool) -> None:
-        self.cost, self._positive = _checked_size(count, self.oracle.description, "count"), positive
-        self.question = orjson.dumps([count, positive])
+        self.cost, self._positive = self._batch(count, "count"), positive
 
-    def answer(self, position: int) -> Answer:
+    def question(self) -> bytes:
+        return orjson.dumps([self.cost, self._positive])
+
+    def answer(self, position: int) -> dict[str, Json]:
+        assert isinstance(self.oracle, Teacher)  # no other oracle here offers examples
         drawn = self.oracle.draw_at(position, self.cost, self._positive)
-        return Answer({"examples": [{"point": point, "value": value} for point, value in drawn]}, len(drawn))
+        return {"examples": [{"point": point, "value": value} for point, value in drawn]}
 
     @classmethod
-    def entry(cls, question: bytes, answer: bytes, n: int) -> dict[str, Json]:
-        return {"positive": orjson.loads(question)[1], **orjson.loads(answer)}
+    def asked(cls, question: bytes, description: Description) -> dict[str, Json]:
+        count, positive = orjson.loads(question)
+        return {"count": count, "positive": positive}
 
 
 QUERIES: dict[str, type[Query]] = {q.kind: q for q in (Membership, Equivalence, Superset, Examples)}
-
-
-def describe(teacher: Teacher, target_id: str) -> dict[str, Json]:
-    limits: Json = {**PUBLISHED, "points": most_points(teacher.description), "json_items": MAX_JSON_ITEMS}
-    limits |= {"solver_seconds": teacher.solver_seconds}
-    return teacher.description.describe() | {"instance": target_id, "limits": limits}
-
-
-def most_points(description: Description) -> int:
-    """The largest batch. It is smaller where points or values are too wide for a body to hold."""
-    return min(MAX_POINTS, MAX_BODY_BYTES // (description.n + _width(description.outputs) + _PUNCTUATION))
-
-
-def _width(lattice: Lattice) -> int:
-    if isinstance(lattice, Product):
-        return sum(_width(factor) + 3 for factor in lattice.factors)
-    return lattice.width if isinstance(lattice, Bits) else 1
-
-
-def _checked_size(size: int, description: Description, field: str) -> int:
-    if size > (most := most_points(description)):
-        raise LimitExceeded(f"a batch has at most {most} points, got {size}", field)
-    return size
 
 
 def encoded(data: Any, field: str) -> bytes:

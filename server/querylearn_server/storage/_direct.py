@@ -5,76 +5,74 @@ each execution, which costs several times what SQLite takes to run the statement
 """
 
 from collections import namedtuple
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
-from sqlalchemy import Connection, PoolProxiedConnection
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import PoolProxiedConnection
 from sqlalchemy.exc import DBAPIError
 
 from .database import Database
-
-_DIALECTS = {True: sqlite.dialect(paramstyle="named"), False: postgresql.psycopg.dialect()}  # type: ignore[no-untyped-call]
 
 
 class Statement:
     """All its values are named parameters. Its columns are text, bytes and numbers, and it gives one row."""
 
     def __init__(self, statement: Any) -> None:
-        self._statement = statement
+        self.statement = statement
         self._sql: dict[bool, str] = {}
-        self.row: Any = namedtuple("row", statement.exported_columns.keys())  # type: ignore[misc]
+        self._row: Any = namedtuple("row", statement.exported_columns.keys())  # type: ignore[misc]
 
-    def run(self, db: "Direct | Connection", **values: Any) -> Any:
+    def run(self, db: "Direct", **values: Any) -> Any:
         """The statement's row, or None."""
-        if isinstance(db, Connection):
-            result = db.execute(self._statement, values)
-            return result.first() if result.returns_rows else None
         if (is_sqlite := db.database.is_sqlite) not in self._sql:
-            self._sql[is_sqlite] = str(self._statement.compile(dialect=_DIALECTS[is_sqlite]))
+            dialect: Any = type(db.database.engine.dialect)
+            self._sql[is_sqlite] = str(
+                self.statement.compile(dialect=dialect(paramstyle="named" if is_sqlite else "pyformat"))
+            )
         db.cursor.execute(self._sql[is_sqlite], values)
-        rows = db.cursor.fetchall() if self.row._fields else None
-        return self.row._make(rows[0]) if rows else None
+        rows = db.cursor.fetchall() if self._row._fields else None
+        return self._row._make(rows[0]) if rows else None
 
-    def read(self, database: Database, **values: Any) -> Any:
+    def once(self, database: Database, **values: Any) -> Any:
         with Direct(database) as db:
             return self.run(db, **values)
 
 
 class Direct:
-    """A block like that of `Database.read` or `Database.write`, with the same errors."""
+    """A block in which each statement commits by itself. Its errors are SQLAlchemy's."""
 
     def __init__(self, database: Database, write: bool = False) -> None:
-        self.database, self._write = database, write
+        self.database, self._takes_turn = database, write and database.is_sqlite
 
     def __enter__(self) -> Self:
         self._connection: PoolProxiedConnection | None = None
-        if self._write and self.database.is_sqlite:
+        if self._takes_turn:
             self.database.turn.acquire()
         try:
-            self._connection = self.database.borrow()
-            self.cursor = self._connection.cursor()
-            if self._write:
-                self.cursor.execute(self.database.begin)
+            self._connection, self.cursor = self.database.borrow()
         except BaseException as error:
-            self._end(error)
+            self.__exit__(None, error, None)
             raise
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        try:
-            if self._write and error is None:
-                self.cursor.execute("COMMIT")
-        except BaseException as failure:
-            error = failure
-            raise
-        finally:
-            self._end(error)
+    @contextmanager
+    def unsynced_transaction(self) -> Iterator[None]:
+        """It outlives the process, and is on the disk once a later write is. An error disconnects."""
+        if self.database.is_sqlite:
+            self.cursor.execute("PRAGMA synchronous=NORMAL").execute("BEGIN IMMEDIATE")
+            yield
+            self.cursor.execute("COMMIT").execute("PRAGMA synchronous=FULL")
+        else:
+            self.cursor.execute("BEGIN; SET LOCAL synchronous_commit = off", prepare=False)
+            yield
+            self.cursor.execute("COMMIT")
 
-    def _end(self, error: BaseException | None) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         database = self.database
         if self._connection is not None:
-            database.give_back(self._connection, error)
-        if self._write and database.is_sqlite:
+            database.give_back(self._connection, self.cursor, error)
+        if self._takes_turn:
             database.turn.release()
         if error and isinstance(error, base := database.engine.dialect.loaded_dbapi.Error):
             raise DBAPIError.instance(None, None, error, base) from None

@@ -3,14 +3,14 @@
 import hashlib
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, case, insert, literal_column, select, update
 
 from querylearn_schemas.protocol.bodies import folded
 
 from ..settings import new_token
-from ._direct import Statement
+from ._direct import Direct, Statement
 from .database import NOW, Database
-from .tables import accounts, new_id
+from .tables import accounts, contests, new_id
 
 
 class Account(NamedTuple):
@@ -19,6 +19,7 @@ class Account(NamedTuple):
     role: str
     contest_id: str | None = None
     disabled: bool = False
+    stored: int = 0  # bytes of attempts and logs
 
     def public(self) -> dict[str, Any]:
         return {"id": self.id, "name": self.name, "role": self.role, "disabled": self.disabled}
@@ -28,6 +29,12 @@ ADMIN = Account("admin", "admin", "organiser")  # its token is a setting, and is
 
 _COLUMNS = select(*(accounts.c[field] for field in Account._fields))
 _BY_HASH = Statement(_COLUMNS.where(accounts.c.token_hash == bindparam("hash")))
+_STORED = accounts.c.stored + bindparam("more")
+_ADD_STORED = Statement(
+    update(accounts)
+    .where(accounts.c.id == bindparam("account"))
+    .values(stored=case((literal_column("0") < _STORED, _STORED), else_=literal_column("0")))
+)
 
 
 def hashed(secret: str) -> bytes:
@@ -36,13 +43,18 @@ def hashed(secret: str) -> bytes:
 
 
 def by_hash(database: Database, token_hash: bytes) -> Account | None:
-    row = _BY_HASH.read(database, hash=token_hash)
-    return None if row is None else Account(row.id, row.name, row.role, row.contest_id, bool(row.disabled))
+    row = _BY_HASH.once(database, hash=token_hash)
+    return None if row is None else Account(*row._replace(disabled=bool(row.disabled)))
 
 
 def by_id(db: Connection, account_id: str) -> Account | None:
     row = db.execute(_COLUMNS.where(accounts.c.id == account_id)).first()
     return None if row is None else Account(*row)
+
+
+def contest_name(db: Connection, account: Account) -> str | None:
+    name: str | None = db.scalar(select(contests.c.name).where(contests.c.id == account.contest_id))
+    return name
 
 
 def name_is_taken(db: Connection, contest_id: str, name: str) -> bool:
@@ -84,6 +96,16 @@ def revoke(db: Connection, account_id: str) -> bool:
     """False if no token outside a contest has this id."""
     live = accounts.c.id == account_id, accounts.c.contest_id.is_(None), accounts.c.token_hash.is_not(None)
     return db.execute(update(accounts).where(*live).values(token_hash=None, disabled=True)).rowcount > 0
+
+
+def add_stored(db: Connection, account_id: str, size: int) -> None:
+    db.execute(_ADD_STORED.statement, {"account": account_id, "more": size})
+
+
+def add_stored_soon(database: Database, account_id: str, size: int) -> None:
+    """The same on a query's way, without waiting for the disk."""
+    with Direct(database, write=True) as db, db.unsynced_transaction():
+        _ADD_STORED.run(db, account=account_id, more=size)
 
 
 def set_disabled(db: Connection, account_id: str, disabled: bool) -> None:

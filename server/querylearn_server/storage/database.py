@@ -5,7 +5,7 @@ A read is one statement outside any transaction. A write is on the disk when its
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,21 +18,27 @@ from sqlalchemy import (
     Row,
     create_engine,
     event,
+    inspect,
     make_url,
     select,
 )
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DisconnectionError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
 from querylearn_schemas.protocol.errors import InvalidInput
 
-from ..settings import THREADS, sqlite_address
+from ..settings import sqlite_address
 
 Record = Row[*tuple[Any, ...]]
 
 _POSTGRESQL_CONNECTIONS = 8  # for each process; the default server allows 100 in all
+_SQLITE_CONNECTIONS = 16  # that stay open
+_SPARE_CONNECTIONS = 3
+_POOL_SECONDS = 10
 _SETUP_LOCK = 0x716C
+_PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON"
+READ_ONLY, UNTRANSLATABLE = "25006", "22P05"  # SQLSTATE codes
 
 
 class _Clock(FunctionElement[float]):
@@ -58,41 +64,38 @@ def now(db: Connection) -> float:
 
 
 class Database:
-    def __init__(self, address: str) -> None:
+    """A server's requests give up on a silent PostgreSQL. A `patient` user, such as a backup, waits."""
+
+    def __init__(self, address: str, patient: bool = True) -> None:
         self.url = _read_url(address)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = create_engine(
             self.url,
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
-            pool_size=THREADS if self.is_sqlite else _POSTGRESQL_CONNECTIONS,
+            pool_size=_SQLITE_CONNECTIONS if self.is_sqlite else _POSTGRESQL_CONNECTIONS,
             max_overflow=-1 if self.is_sqlite else 0,
+            pool_timeout=_POOL_SECONDS,
             pool_use_lifo=True,
             json_deserializer=orjson.loads,
-            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 5},
+            connect_args={"timeout": 30} if self.is_sqlite else {},
         )
-        event.listen(self.engine, "connect", self._configure)
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", lambda connection, _: connection.executescript(_PRAGMAS))
+        else:
+            from . import postgresql
+
+            event.listen(self.engine, "do_connect", lambda *more: postgresql.connect(patient, **more[-1]))
+            event.listen(self.engine, "checkout", _check_not_lost)
+            event.listen(self.engine, "handle_error", _reconnect_if_read_only)
         self.begin = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN ISOLATION LEVEL READ COMMITTED"
         # SQLite's own wait for a lock is a series of ever longer sleeps.
         self.turn = threading.Lock()
-        self._spare: list[PoolProxiedConnection] = []
+        self._spare: list[tuple[PoolProxiedConnection, Any]] = []
 
     @classmethod
     def at(cls, path: Path) -> "Database":
         return cls(sqlite_address(path))
-
-    def _configure(self, connection: Any, _: object) -> None:
-        if self.is_sqlite:
-            connection.executescript(
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON"
-            )
-        else:
-            # A host that vanishes in mid-transaction must not keep an attempt locked.
-            connection.execute("SET idle_in_transaction_session_timeout = '60s'")
-            connection.execute(
-                "SELECT set_config('synchronous_commit', 'on', false)"
-                " WHERE current_setting('synchronous_commit') = 'off'"
-            )
 
     def read(self) -> Connection:
         return self.engine.connect()
@@ -119,21 +122,40 @@ class Database:
                 db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})")
             yield db
 
-    def borrow(self) -> PoolProxiedConnection:
-        """A driver's connection. SQLite's are never lost or scarce, so they need not go by the pool."""
-        try:
+    def borrow(self) -> tuple[PoolProxiedConnection, Any]:
+        """A driver's connection and its cursor. A few are kept out of the pool, which is slow to lend one."""
+        with suppress(IndexError):
+            while not self.is_sqlite and self._spare:
+                connection, cursor = self._spare.pop()
+                if not cursor.connection.is_lost():
+                    return connection, cursor
+                connection.invalidate()
             return self._spare.pop()
-        except IndexError:
-            return self.engine.raw_connection()
+        connection = self.engine.raw_connection()
+        return connection, connection.cursor()
 
-    def give_back(self, connection: PoolProxiedConnection, error: Any) -> None:
-        if error is None and self.is_sqlite:
-            self._spare.append(connection)
-            return
-        if error is not None and self.engine.dialect.is_disconnect(error, connection, None):
-            connection.invalidate()
-            self.engine.dispose()  # the other connections have been lost too
-        connection.close()  # which rolls back whatever is not committed
+    def give_back(self, connection: PoolProxiedConnection, cursor: Any, error: BaseException | None) -> None:
+        if error is not None:
+            connection.invalidate()  # which rolls back whatever is not committed
+        elif len(self._spare) < _SPARE_CONNECTIONS:
+            self._spare.append((connection, cursor))
+        else:
+            connection.close()
+
+    def check_health(self) -> None:
+        """Raises as a write would if the database is out of reach, or takes no writes."""
+        with self.read() as db:
+            db.exec_driver_sql("SELECT 1" if self.is_sqlite else "DELETE FROM debts WHERE false")
+
+    def check_encoding(self) -> None:
+        """A new database must hold any text. One that is in use stays so, and refuses what it cannot hold."""
+        with self.read() as db:
+            encoding = "UTF8" if self.is_sqlite else db.exec_driver_sql("SHOW server_encoding").scalar()
+            if encoding not in ("UTF8", "SQL_ASCII") and not inspect(db).has_table("alembic_version"):
+                make = "createdb --encoding UTF8 --template template0 NAME"
+                raise InvalidInput(
+                    f"its encoding, {encoding}, cannot hold every name; use `{make}`", "database"
+                )
 
     def migrate(self) -> None:
         from alembic import command, config
@@ -142,13 +164,25 @@ class Database:
         settings.set_main_option("script_location", "querylearn_server.storage:migrations")
         if self.is_sqlite:
             Path(str(self.url.database)).touch(0o600)  # its journal files take the same mode
+        self.check_encoding()
         with self.exclusive() as settings.attributes["connection"]:
             command.upgrade(settings, "head")
 
     def close(self) -> None:
         while self._spare:
-            self._spare.pop().close()
+            self._spare.pop()[0].close()
         self.engine.dispose()
+
+
+def _check_not_lost(connection: Any, *_: object) -> None:
+    if connection.is_lost():
+        raise DisconnectionError  # on which the pool makes a new one
+
+
+def _reconnect_if_read_only(context: Any) -> None:
+    """A new connection may find the primary, after a failover."""
+    if getattr(context.original_exception, "sqlstate", None) == READ_ONLY:
+        context.is_disconnect = True
 
 
 def _read_url(address: str) -> URL:

@@ -18,7 +18,9 @@ from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.fields import Json
 
 from ..errors import Refusal
-from .database import Database
+from .accounts import add_stored
+from .database import NOW, Database
+from .log import ROW_BYTES
 from .tables import replays
 
 _NONCE_BYTES = 12
@@ -27,6 +29,7 @@ _NONCE_BYTES = 12
 class Ticket(NamedTuple):
     secret: bytes  # from the caller's token and the idempotency key
     digest: bytes  # of the request
+    owner_id: str | None
 
     @property
     def id(self) -> bytes:
@@ -62,8 +65,11 @@ def once(
     try:
         with transaction() as db:
             reply = act(db)
-            row = {"id": ticket.id, "digest": ticket.digest, "sealed": ticket.seal(orjson.dumps(reply))}
-            db.execute(insert(replays), row)
+            sealed = ticket.seal(orjson.dumps(reply))
+            row = {"id": ticket.id, "digest": ticket.digest, "sealed": sealed, "owner_id": ticket.owner_id}
+            db.execute(insert(replays).values(created=NOW), row)
+            if ticket.owner_id is not None:
+                add_stored(db, ticket.owner_id, len(sealed) + ROW_BYTES)
     except (IntegrityError, Refusal):  # perhaps because a twin of this request came first
         if (reply := _stored(database, ticket)) is None:
             raise

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from querylearn_schemas.protocol.bodies import COUNTERS
@@ -69,6 +70,7 @@ accounts = Table(
     Column("token_hash", LargeBinary, unique=True),
     Column("disabled", Boolean, nullable=False, default=False),
     Column("created", Double, nullable=False),
+    Column("stored", BigInteger, nullable=False, server_default="0"),  # bytes, against its quota
     UniqueConstraint("contest_id", "folded_name"),
 )
 
@@ -105,12 +107,13 @@ attempts = Table(
     Column("number", Integer),  # from 1; null unless the attempt is scored
     Column("salt", Text),
     Column("commitment", Text),
+    Column("pruned", Boolean, nullable=False, server_default=false()),  # its log was deleted
     UniqueConstraint("owner_id", "name", "number"),
     Index("ix_attempts_contest_id", "contest_id"),
     Index("ix_attempts_target_id", "target_id"),
 )
 
-# One row for each answered query. It is the replay record too. `requests` numbers an attempt's rows.
+# One row for each charged query. It is the replay record too. `requests` numbers an attempt's rows.
 log = Table(
     "log",
     metadata,
@@ -121,7 +124,7 @@ log = Table(
     Column("kind", Text, nullable=False),
     Column("key", Text),
     Column("question", LargeBinary, nullable=False),
-    Column("answer", LargeBinary, nullable=False),
+    Column("answer", LargeBinary, nullable=False),  # empty until it is worked out
     UniqueConstraint("attempt_id", "key"),
 )
 
@@ -144,6 +147,8 @@ replays = Table(
     Column("id", LargeBinary, primary_key=True),
     Column("digest", LargeBinary, nullable=False),
     Column("sealed", LargeBinary, nullable=False),
+    Column("created", Double, nullable=False, server_default="0"),
+    Column("owner_id", Text),
 )
 
 # The rate limits that PostgreSQL's workers share: when each caller will be level with its rate.

@@ -6,6 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
+from querylearn_schemas.protocol.error_types import ErrorType
+
+from ..errors import Refusal
 from ._direct import Statement
 from .database import Database, Record
 from .tables import attempts, new_id, targets
@@ -26,7 +29,7 @@ def by_name(db: Connection, name: str, hold: bool = False) -> Record | None:
 
 
 def find(database: Database, name: str) -> Any:
-    return _FIND.read(database, name=name)
+    return _FIND.once(database, name=name)
 
 
 def name_with(db: Connection, fingerprint: bytes) -> str | None:
@@ -35,7 +38,9 @@ def name_with(db: Connection, fingerprint: bytes) -> str | None:
 
 
 def document(db: Connection, target_id: str) -> bytes:
-    found: bytes = db.execute(select(targets.c.document).where(targets.c.id == target_id)).scalar_one()
+    found: bytes | None = db.scalar(select(targets.c.document).where(targets.c.id == target_id))
+    if found is None:
+        raise Refusal(ErrorType.NOT_FOUND, "this target was deleted")
     return found
 
 

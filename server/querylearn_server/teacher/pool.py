@@ -1,4 +1,4 @@
-"""Solver processes, bounded in time and memory.
+"""Processes for long work, bounded in time and memory.
 
 A solver call holds the GIL and ignores interrupts, and a standard process pool cannot kill one job without
 breaking the rest. So each job has a process to itself, which is reused if it answers and killed if not.
@@ -10,26 +10,42 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from querylearn_schemas.protocol.errors import Undecided
 
-T = TypeVar("T")
+from .places import Places
 
-MAX_PROCESSES = max(8, 2 * (os.cpu_count() or 1))
+T = TypeVar("T")
+Lane = Literal["solver", "data"]  # each has its own places, so that a batch never waits for a proof
+
+MAX_PROCESSES = max(8, 2 * (os.cpu_count() or 1))  # in each lane
+MEMORY_BYTES = 1400 * 2**20
 _START_SECONDS = 60
 
-# Entered around each job. A server sets it for a request, to ration solver time.
-guard: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar("guard", default=nullcontext)
+
+class Client(NamedTuple):
+    """Who the work is for. A server sets this for each request."""
+
+    key: str | None = None
+    lane: Lane = "solver"
+    waiting: Callable[[], AbstractContextManager[object]] = nullcontext  # around anything slow
+    counted: Callable[[Lane, str], AbstractContextManager[object]] = lambda lane, state: nullcontext()
+    bill: Callable[[float], object] = lambda seconds: None  # for the time that a process was in use
 
 
-class _Process:
+client: ContextVar[Client] = ContextVar("client", default=Client())  # noqa: B039
+inside = False  # whether this process is one of the pool's
+
+
+class Process:
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
+        self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "querylearn_server.teacher.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -37,20 +53,25 @@ class _Process:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the caller
         )
-        self.expired = False
+        self._expired = False
+        self.topic: str | None = None
 
-    def call(self, function: Callable[..., T], args: tuple[Any, ...], seconds: float) -> T:
-        assert self.process.stdin and self.process.stdout
+    def call(
+        self, function: Callable[..., T], args: tuple[Any, ...], seconds: float, memory: int = MEMORY_BYTES
+    ) -> T:
+        """What a module-level function returns or raises, or `Undecided` if time or memory runs out."""
+        assert self._process.stdin and self._process.stdout
         timer = threading.Timer(seconds, self._expire)
         timer.daemon = True
         try:
             timer.start()
-            pickle.dump((function, args, seconds), self.process.stdin)
-            self.process.stdin.flush()
-            result: T = pickle.load(self.process.stdout)
+            pickle.dump((function, args, seconds, memory), self._process.stdin)
+            self._process.stdin.flush()
+            result: T
+            result, error = pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
-            if self.expired:
+            if self._expired:
                 raise Undecided(f"the solver found no answer within its {seconds:g} s") from None
             raise Undecided(
                 "the solver process ended without an answer; it may have run out of memory"
@@ -60,40 +81,49 @@ class _Process:
             raise
         finally:
             timer.cancel()
+        if error is not None:
+            raise error
         return result
 
     def _expire(self) -> None:
-        self.expired = True
-        self.process.kill()
+        self._expired = True
+        self._process.kill()
 
     @property
     def alive(self) -> bool:
-        return not self.expired and self.process.poll() is None
+        return not self._expired and self._process.poll() is None
 
     def stop(self) -> None:
-        self.process.kill()
-        with suppress(OSError), self.process:  # closes the pipes and waits
+        self._process.kill()
+        with suppress(OSError), self._process:  # closes the pipes and waits
             pass
 
 
 class _Pool:
     def __init__(self) -> None:
-        self.idle: list[_Process] = []
-        self.places = threading.Semaphore(MAX_PROCESSES)
+        self.places = {lane: Places(MAX_PROCESSES, MAX_PROCESSES // 4) for lane in ("solver", "data")}
+        self._idle: list[Process] = []
+        self._lock = threading.Lock()
         atexit.register(self.close)
 
-    def take(self) -> _Process:
-        with suppress(IndexError):
-            while not (process := self.idle.pop()).alive:
+    def take(self, topic: str | None) -> Process:
+        with self._lock:
+            while self._idle:
+                self._idle.remove(process := max(reversed(self._idle), key=lambda p: p.topic == topic))
+                if process.alive:
+                    return process
                 process.stop()
-            return process
-        process = _Process()
+        process = Process()
         process.call(os.getpid, (), _START_SECONDS)  # starting is not charged to the first job's time
         return process
 
+    def give_back(self, process: Process) -> None:
+        with self._lock:
+            self._idle.append(process)
+
     def close(self) -> None:
-        while self.idle:
-            self.idle.pop().stop()
+        while self._idle:
+            self._idle.pop().stop()
 
 
 @cache
@@ -102,11 +132,26 @@ def _pool(pid: int) -> _Pool:
     return _Pool()
 
 
-def run(function: Callable[..., T], args: tuple[Any, ...], seconds: float) -> T:
-    """Call a module-level function in a solver process. Raises `Undecided` if it does not return in time."""
-    pool = _pool(os.getpid())
-    with guard.get()(), pool.places:
-        process = pool.take()
-        result = process.call(function, args, seconds)
-        pool.idle.append(process)
-    return result
+@contextmanager
+def process(topic: str | None = None) -> Iterator[Process]:
+    """A process for several calls, when the client's turn comes: if possible one that last had this topic."""
+    pool, who = _pool(os.getpid()), client.get()
+    with who.waiting(), ExitStack() as place:
+        with who.counted(who.lane, "queued"):
+            place.enter_context(pool.places[who.lane].taken(who.key))
+            taken, started = pool.take(topic), time.monotonic()
+        try:
+            with who.counted(who.lane, "running"):
+                yield taken
+        finally:
+            taken.topic = topic
+            pool.give_back(taken)
+            who.bill(time.monotonic() - started)
+
+
+def run(function: Callable[..., T], args: tuple[Any, ...], seconds: float, memory: int = MEMORY_BYTES) -> T:
+    """One `Process.call`. Work that is in the pool already is bounded already, and stays where it is."""
+    if inside:
+        return function(*args)
+    with process() as taken:
+        return taken.call(function, args, seconds, memory)

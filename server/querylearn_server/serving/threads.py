@@ -1,0 +1,86 @@
+"""The server's threads, at which callers take turns. A request that waits for its turn holds no thread."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+
+Job = Callable[[], object]
+
+THREADS = 256  # they start as they are needed, and most of them only wait
+_COMPUTING = 2  # of one caller's requests; each takes a share of the GIL from everyone else
+_STARTED = 8  # with those that have stepped aside
+_QUEUED = 64
+
+
+@dataclass
+class _Caller:
+    key: str
+    queued: deque[Job] = field(default_factory=deque)
+    started: int = 0
+    computing: int = 0
+
+
+class Threads:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._callers: dict[str, _Caller] = {}  # the one that was served longest ago is first
+        self._idle: list[SimpleQueue[tuple[_Caller, Job]]] = []
+        self._count = 0
+        self._current = threading.local()
+
+    def is_full(self, key: str) -> bool:
+        caller = self._callers.get(key)
+        return caller is not None and len(caller.queued) >= _QUEUED
+
+    def add(self, key: str, job: Job) -> None:
+        with self._lock:
+            self._callers.setdefault(key, _Caller(key)).queued.append(job)
+            self._hand_out()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """While a request waits for something slow, its caller's next request may run."""
+        caller: _Caller = self._current.caller
+        with self._lock:
+            caller.computing -= 1
+            self._hand_out()
+        try:
+            yield
+        finally:
+            with self._lock:
+                caller.computing += 1
+
+    def _hand_out(self) -> None:
+        while self._idle or self._count < THREADS:
+            for caller in self._callers.values():
+                if caller.queued and caller.computing < _COMPUTING and caller.started < _STARTED:
+                    break
+            else:
+                return
+            caller.started, caller.computing = caller.started + 1, caller.computing + 1
+            self._callers[caller.key] = self._callers.pop(caller.key)
+            (self._idle.pop() if self._idle else self._start()).put((caller, caller.queued.popleft()))
+
+    def _start(self) -> SimpleQueue[tuple[_Caller, Job]]:
+        inbox: SimpleQueue[tuple[_Caller, Job]] = SimpleQueue()
+        threading.Thread(target=self._work, args=(inbox,), daemon=True).start()
+        self._count += 1
+        return inbox
+
+    def _work(self, inbox: SimpleQueue[tuple[_Caller, Job]]) -> None:
+        while True:
+            self._current.caller, job = caller, _ = inbox.get()
+            try:
+                job()
+            except Exception as error:
+                logging.getLogger("querylearn.errors").error("%s in a thread", type(error).__name__)
+            with self._lock:
+                caller.started, caller.computing = caller.started - 1, caller.computing - 1
+                if not (caller.started or caller.queued):
+                    del self._callers[caller.key]
+                self._idle.append(inbox)
+                self._hand_out()
