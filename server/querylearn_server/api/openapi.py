@@ -9,6 +9,7 @@ from flask_swagger_ui import get_swaggerui_blueprint
 from marshmallow import Schema
 
 from querylearn_schemas.model.concepts import CONCEPT_SCHEMAS
+from querylearn_schemas.model.inputs import INPUT_SCHEMAS
 from querylearn_schemas.model.lattices import LATTICE_SCHEMAS
 from querylearn_schemas.protocol.bodies import NAME_PATTERN, ProblemSchema
 
@@ -25,6 +26,7 @@ class Api(flask_smorest.Api):  # type: ignore[misc]
         self.register_converter(NameConverter, lambda _: {"type": "string", "pattern": f"^{NAME_PATTERN}$"})
         self.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
         self._add_union("Concept", CONCEPT_SCHEMAS)
+        self._add_union("Input", INPUT_SCHEMAS)
         self._add_union("Outputs", LATTICE_SCHEMAS)
         for name, schema in schemas.items():
             self.spec.components.schema(name, schema=schema)
