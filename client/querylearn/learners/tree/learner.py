@@ -57,7 +57,11 @@ class TreeLearner(Entrant):
             )
         if root.mixed:
             mixed = islice(_leaves(seen, root, mixed_only=True), None if self._batching else 1)
-            find_edges(f, [plan_search(seen, root, leaf) for leaf in mixed], _PARTS if self._batching else 2)
+            find_edges(
+                f,
+                [plan_search(seen, root, points) for _, _, points, _ in mixed],
+                _PARTS if self._batching else 2,
+            )
         elif self._batching and (probes := _probes(seen, root, self._rng)):
             f.mq(probes)
         else:
@@ -77,9 +81,9 @@ class TreeLearner(Entrant):
 def _probes(seen: Evidence, root: Node, rng: Random) -> list[int]:
     """Random points in each leaf that holds few. One request then does the work of many EQ."""
     return [
-        leaf.values | rng.getrandbits(seen.f.n) & ~leaf.fixed
-        for leaf in _leaves(seen, root, mixed_only=False)
-        for _ in range(min(_COVER, 1 << seen.f.n - leaf.fixed.bit_count()) - leaf.points.bit_count())
+        values | rng.getrandbits(seen.f.n) & ~fixed
+        for fixed, values, points, _ in _leaves(seen, root, mixed_only=False)
+        for _ in range(min(_COVER, 1 << seen.f.n - fixed.bit_count()) - points.bit_count())
     ]
 
 

@@ -47,20 +47,28 @@ Node = Leaf | Fork
 
 def stamp(region: Region) -> Stamp:
     """The cube, with its latest point and edge. Evidence only grows, so equal stamps mean equal regions."""
-    return region.fixed, region.values, region.points.bit_length(), region.edges.bit_length()
+    fixed, values, points, edges = region
+    return fixed, values, points.bit_length(), edges.bit_length()
+
+
+def join(variable: int, low: Node, high: Node, region: Region) -> Fork:
+    return Fork(variable, low, high, low.leaves + high.leaves, low.mixed + high.mixed, stamp(region))
 
 
 def as_concept(root: Node) -> Concept:
     if isinstance(root, Leaf):
         return Const(root.value)
-    forks, splits, values = [root], [], dict[Value, int]()
-
-    def number(node: Node) -> int:
-        if isinstance(node, Leaf):
-            return ~values.setdefault(node.value, len(values))
-        forks.append(node)
-        return len(forks) - 1
-
-    for fork in forks:
-        splits.append((fork.variable, number(fork.low), number(fork.high)))
+    forks, splits, values, count = [root], [], dict[Value, int](), 0
+    for fork in forks:  # this runs before each EQ, and a function for the two branches would double its time
+        if isinstance(node := fork.low, Fork):
+            low = count = count + 1
+            forks.append(node)
+        else:
+            low = values.get(node.value) or values.setdefault(node.value, ~len(values))
+        if isinstance(node := fork.high, Fork):
+            high = count = count + 1
+            forks.append(node)
+        else:
+            high = values.get(node.value) or values.setdefault(node.value, ~len(values))
+        splits.append((fork.variable, low, high))
     return Tree(tuple(splits), tuple(map(Const, values)))

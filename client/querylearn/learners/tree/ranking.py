@@ -4,12 +4,11 @@ The edges of a variable all lie below the node that tests it. So the true root k
 edges on one side, whereas a wrong root parts them at random and must test those variables twice.
 """
 
-from collections.abc import Iterable
 from math import log
 
 from querylearn_schemas.model.points import bits_of, mask_of
 
-from ..edges import Edge
+from ..evidence import Evidence
 
 _OWN_EDGE = 0.7  # a variable near the root is on many paths, and so gathers edges
 _ODDS = 1.5  # against one more edge on the same side by chance; below 2, as edges found nearby share bits
@@ -19,9 +18,9 @@ _MARGIN = 2.0  # by which a rival's score may fall short of the best
 
 
 class Ranking:
-    def __init__(self, edges: Iterable[Edge]) -> None:
+    def __init__(self, seen: Evidence, edges: int) -> None:
         groups: dict[int, list[int]] = {}
-        for point, variable in edges:
+        for point, variable in map(seen.edges.__getitem__, bits_of(edges)):
             groups.setdefault(variable, []).append(point)
         present = mask_of(groups)
         self._scores = {variable: _OWN_EDGE * len(points) for variable, points in groups.items()}

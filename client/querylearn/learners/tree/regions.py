@@ -1,23 +1,16 @@
 """The part of the evidence that reaches a node. Splitting it takes a few operations on masks."""
 
-from typing import NamedTuple
-
 from querylearn_schemas.model.lattices import Value
 
 from ..evidence import Evidence
 
-
-class Region(NamedTuple):
-    """A subcube, with the points and the edges that lie wholly inside it."""
-
-    fixed: int
-    values: int
-    points: int
-    edges: int
+# A subcube, as the mask of its fixed variables and their values, then the masks of the points and the edges
+# that lie wholly inside it. It is a plain tuple because fitting makes millions.
+Region = tuple[int, int, int, int]
 
 
 def everything(seen: Evidence) -> Region:
-    return Region(0, 0, (1 << len(seen.values)) - 1, (1 << len(seen.edges)) - 1)
+    return (0, 0, (1 << len(seen.values)) - 1, (1 << len(seen.edges)) - 1)
 
 
 def halves(seen: Evidence, region: Region, variable: int) -> tuple[Region, Region]:
@@ -26,8 +19,8 @@ def halves(seen: Evidence, region: Region, variable: int) -> tuple[Region, Regio
     bit, edges = 1 << variable, edges ^ edges & seen.edges_on[variable]
     high_points, high_edges = points & seen.columns[variable], edges & seen.edge_points.columns[variable]
     return (
-        Region(fixed | bit, values, points ^ high_points, edges ^ high_edges),
-        Region(fixed | bit, values | bit, high_points, high_edges),
+        (fixed | bit, values, points ^ high_points, edges ^ high_edges),
+        (fixed | bit, values | bit, high_points, high_edges),
     )
 
 

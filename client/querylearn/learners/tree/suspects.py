@@ -9,7 +9,7 @@ from querylearn_schemas.model.points import bits_of, to_matrix
 from ..edges import Search
 from ..evidence import Evidence
 from .nodes import Fork, Node
-from .regions import Region, latest
+from .regions import latest
 
 _PARTNERS = 1024  # the latest points among which the nearest is sought
 _NEARBY = 0.2  # the weight of a variable at the last turning, where all variables share a weight of 1
@@ -17,12 +17,12 @@ _FADING = 0.6  # for each turning further up
 _SMOOTHING = 1.0  # the χ² to expect of a variable that does not matter
 
 
-def plan_search(seen: Evidence, root: Node, leaf: Region) -> Search:
+def plan_search(seen: Evidence, root: Node, points: int) -> Search:
     """From a point whose value is rare in the leaf to the nearest point with another value."""
-    value, alike = latest(seen, leaf.points)
-    if 2 * alike.bit_count() > leaf.points.bit_count():
-        value, alike = latest(seen, leaf.points ^ alike)
-    start, others = seen.points[alike.bit_length() - 1], leaf.points ^ alike
+    value, alike = latest(seen, points)
+    if 2 * alike.bit_count() > points.bit_count():
+        value, alike = latest(seen, points ^ alike)
+    start, others = seen.points[alike.bit_length() - 1], points ^ alike
     partners = np.flatnonzero(to_matrix([others], others.bit_length()))[-_PARTNERS:].tolist()
     route = min((start ^ seen.points[k] for k in partners), key=int.bit_count)
     nearby, columns = _nearby(root, start), seen.columns
