@@ -33,6 +33,30 @@ TRIAGE = {
     },
 }
 
+SHIPPING = {
+    "name": "shipping",
+    "description": "What a parcel costs to send, by membership, region and weight in kilograms.",
+    "inputs": [
+        {"name": "member", "type": "boolean"},
+        {"name": "region", "type": "category", "values": ["domestic", "europe", "world"]},
+        {"name": "weight", "type": "number", "min": 0, "max": 100, "decimals": 1},
+    ],
+    "outputs": {"type": "numbers"},
+    "concept": {
+        "type": "list",
+        "rules": [
+            {"if": {"type": "expr", "expr": condition}, "value": price}
+            for condition, price in (
+                ("weight > 30", 80),
+                ("member & region == domestic", 0),
+                ("region == domestic", {"type": "linear", "constant": 4.99, "terms": {"weight": 0.5}}),
+                ("region == europe", {"type": "linear", "constant": 9, "terms": {"weight": 1.2}}),
+            )
+        ],
+        "else": {"value": 60},
+    },
+}
+
 ACCESS = {
     "name": "access",
     "description": "What a user may do with a document: one output bit for each right.",
@@ -64,6 +88,6 @@ ALARM = {
 def install(backend: Backend) -> None:
     """Add the demo's targets, except where a target has the name already."""
     with backend.database.exclusive() as db:
-        for target in (TRIAGE, ACCESS, ALARM):
+        for target in (SHIPPING, TRIAGE, ACCESS, ALARM):
             if not targets.by_name(db, str(target["name"])):
                 catalogue.add(db, catalogue.read_upload(target | {"public": True}))

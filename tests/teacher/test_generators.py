@@ -1,13 +1,15 @@
+from random import Random
+
 import pytest
 
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import InvalidInput
 from querylearn_server import generate
 from querylearn_server.generators import KINDS, LEAF_KINDS
-from tests import truth
+from tests import truth, typed
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if not kind.endswith("-tree")])
 @pytest.mark.parametrize("outputs", truth.LATTICES.values(), ids=truth.LATTICES)
 def test_a_seed_fixes_a_valid_target(kind, outputs):
     first, again, other = (generate(kind, 8, seed, outputs=outputs) for seed in (1, 1, 2))
@@ -49,3 +51,23 @@ def test_the_tree_and_its_leaves_read_their_own_variables(leaf_kind):
 def test_impossible_requests_are_refused(kind, options, message):
     with pytest.raises(InvalidInput, match=message):
         generate(kind, 4, **options)
+
+
+@pytest.mark.parametrize("kind", ["typed-tree", "linear-tree"])
+def test_every_leaf_of_a_typed_tree_holds_a_real_case(kind):
+    for seed in range(10):
+        inputs = [typed.INPUTS[4], *Random(seed).sample(typed.INPUTS[:4] + typed.INPUTS[5:], 2)]
+        data = generate(kind, seed=seed, inputs=inputs, leaves=12).to_json()
+        assert data == generate(kind, seed=seed, inputs=inputs, leaves=12).to_json()
+        nodes = [node if "var" in node else {"value": k} for k, node in enumerate(data["concept"]["nodes"])]
+        assert (
+            len(set(typed.table(data, {"type": "tree", "nodes": nodes})))
+            == sum("value" in n for n in nodes)
+            > 6
+        )
+
+
+def test_a_typed_family_has_the_same_inputs_whatever_the_seed():
+    first, second = (generate("linear-tree", 6, seed, leaves=30) for seed in (0, 1))
+    assert first.describe() == second.describe() and first.concept != second.concept
+    assert len(first.concept.formulas) == 30

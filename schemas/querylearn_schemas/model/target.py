@@ -65,6 +65,18 @@ class Target(Description):
         truth = lattice.meet(self.concept.at(point, lattice), cared)
         return differ(kind, lattice, truth, lattice.meet(hypothesis.at(point, lattice), cared))
 
+    def refuted_at(self, kind: str, hypothesis: Concept, batch: Batch) -> list[int]:
+        """The positions of the counterexamples in a batch."""
+        lattice = self.outputs
+        truths, guesses = (evaluate_batch(side, lattice, batch) for side in (self.concept, hypothesis))
+        if self.care is not None:
+            cared = evaluate_batch(self.care, self.care_lattice, batch)
+            if self.care_lattice == BOOLEAN:
+                cared = [lattice.top if holds else lattice.bottom for holds in cared]
+            truths, guesses = (list(map(lattice.meet, values, cared)) for values in (truths, guesses))
+        pairs = enumerate(zip(truths, guesses, strict=True))
+        return [i for i, (truth, guess) in pairs if truth != guess and differ(kind, lattice, truth, guess)]
+
     @classmethod
     def from_json(cls, data: Json) -> Self:
         read = read_description(load(TargetSchema(), data))

@@ -26,7 +26,7 @@ def demo() -> None:
         with backend.database.exclusive() as db:
             catalogue.add(db, catalogue.read_upload(TRIAGE))
         listener, url = serving.listen("127.0.0.1", 0)
-        threading.Thread(target=serving.one_process(create_app(backend), listener).run, daemon=True).start()
+        threading.Thread(target=serving.Server(create_app(backend), listener).run, daemon=True).start()
         click.echo(f"A server at {url} hides the target `triage`. {TRIAGE['description']}\n")
         result = ql.learn(ql.connect(f"{url}/v1/targets/triage", token=token))
         backend.database.close()

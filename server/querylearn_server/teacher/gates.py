@@ -1,7 +1,8 @@
 """Wires that build a formula. Equal gates are made once, so what two concepts share cancels out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
+from typing import Any
 
 from querylearn_schemas.model.points import bits_of, mask_of
 from querylearn_schemas.model.wires import FALSE, Wire, Wires
@@ -90,6 +91,29 @@ class Gates(Wires):
             else:
                 s, a, b = args
                 yield from ((-g, s, a), (g, s, -a), (-g, -s, b), (g, -s, -b), (-g, a, b), (g, -a, -b))
+
+    def rebuilt(
+        self,
+        root: Wire,
+        false: Any,
+        variable: Callable[[int], Any],
+        negate: Callable[[Any], Any],
+        *kinds: Callable[..., Any],
+    ) -> Any:
+        """A wire in another solver's terms. `kinds` make its and, its xor and its multiplexer."""
+        needed = {root >> 1}
+        for node in range(root >> 1, len(self.inputs), -1):
+            if node in needed:
+                needed.update([wire >> 1 for wire in self._nodes[node][1:]])
+        made = {0: false}
+
+        def term(wire: Wire) -> Any:
+            return negate(made[wire >> 1]) if wire & 1 else made[wire >> 1]
+
+        for node in sorted(needed - {0}):
+            kind, *wires = self._nodes[node]
+            made[node] = variable(node - 1) if kind == _INPUT else kinds[kind - _AND](*map(term, wires))
+        return term(root)
 
     @staticmethod
     def literal(wire: Wire) -> int:

@@ -11,6 +11,9 @@ from querylearn_schemas.model.points import Cube, bits_of
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.model.wires import Wire, Wires
 
+LIGHT = 20_000  # about the most steps of Python that the caller's own thread is given
+LONG_WALK = 3_000_000
+
 
 def arrival(cube: Cube, rng: Random) -> float:
     """The cube's time in a race that each cube wins with a chance in proportion to its volume."""

@@ -1,12 +1,12 @@
 """Looking for a counterexample by evaluation: at random points, or at all of them when they are few."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from querylearn_schemas.model.points import Cube, mask_of, to_matrix
+from querylearn_schemas.model.points import Cube, from_matrix, mask_of, to_matrix
 from querylearn_schemas.model.wires import Slices, truth_columns
 
 from .question import Inconclusive, Question
@@ -27,10 +27,11 @@ class Trial:
         refuted = question.refuted(Slices(inputs, count))
         self.hits: NDArray[np.intp] = np.flatnonzero(to_matrix([refuted], count))
 
-    def cubes(self, hits: Iterable[int]) -> list[Cube]:
-        fixed, pairs = mask_of(self.support), list(zip(self.support, self.columns, strict=True))
-        points = (mask_of(var for var, column in pairs if column >> int(hit) & 1) for hit in hits)
-        return [(ones, fixed ^ ones) for ones in points]
+    def cubes(self, hits: Sequence[int] | NDArray[np.intp]) -> list[Cube]:
+        fixed = mask_of(self.support)
+        rows = np.zeros((len(hits), fixed.bit_length() + 1), np.uint8)
+        rows[:, self.support] = to_matrix(self.columns, self.count)[:, hits].T
+        return [(ones, fixed ^ ones) for ones in from_matrix(rows)]
 
 
 def random_trial(question: Question, rng: Random, count: int = _SAMPLE) -> Trial:

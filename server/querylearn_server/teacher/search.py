@@ -7,13 +7,10 @@ from querylearn_schemas.model.points import Cube
 
 from . import pool
 from .leaves import by_leaves
-from .question import Inconclusive, Question
+from .question import LIGHT, LONG_WALK, Inconclusive, Question
 from .sampling import by_sample, by_table
 from .sat import by_solver
 from .trees import as_plain_tree, by_walk
-
-_LIGHT = 20_000  # about the most steps of Python that the caller's own thread is given
-_LONG_WALK = 3_000_000
 
 
 def find_counterexample(question: Question, seconds: float) -> int | None:
@@ -27,11 +24,11 @@ def find_counterexample(question: Question, seconds: float) -> int | None:
 
 
 def _in_this_thread(question: Question, rng: Random) -> Cube | None:
-    if question.size > _LIGHT:
+    if question.size > LIGHT:
         raise Inconclusive
     with suppress(Inconclusive):
-        return _walk(question, rng, _LIGHT)
-    if question.size * question.target.outputs.cost > _LIGHT:
+        return _walk(question, rng, LIGHT)
+    if question.size * question.target.outputs.cost > LIGHT:
         raise Inconclusive
     return _evaluate(question, rng)
 
@@ -39,7 +36,7 @@ def _in_this_thread(question: Question, rng: Random) -> Cube | None:
 def _in_solver_process(question: Question, seed: float) -> Cube | None:
     rng = Random(seed)
     with suppress(Inconclusive):
-        return _walk(question, rng, _LONG_WALK)
+        return _walk(question, rng, LONG_WALK)
     with suppress(Inconclusive):
         return _evaluate(question, rng)
     return by_solver(question, rng)

@@ -2,26 +2,30 @@
 
 import hashlib
 import hmac
-import io
 import pickle
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from random import Random
+from types import SimpleNamespace
+from typing import Any
 
-from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.concepts import Concept, TypedConcept
+from querylearn_schemas.model.concepts.batch import evaluation_work
 from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.inputs import Batch
 from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle, check_batch
-from querylearn_schemas.model.points import to_string
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.documents import POLICIES
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 from querylearn_schemas.protocol.fields import Json
 
+from . import pool, search
 from .examples import ExampleStream
-from .question import Question
-from .search import find_counterexample
+from .question import LIGHT, Question
+from .typed import search as typed_search
+from .typed.question import TypedQuestion
 
 SOLVER_SECONDS = 10.0
 
@@ -46,28 +50,52 @@ class Teacher(Oracle):
         self.solver_seconds = solver_seconds
         seed = secrets.token_bytes(32) if seed is None else seed
         self._seed = seed if isinstance(seed, bytes) else str(seed).encode()
-        self._sources: dict[bool, ExampleStream] = {}
+        self._streams: dict[bool, ExampleStream] = {}
         self._drawn = 0
 
     @cached_property
     def instance(self) -> str:
         """A plain hash, since whoever holds a teacher holds its target. It must never be served."""
-        return hashlib.sha256(_canonical((self.target.concept, self.target.care))).hexdigest()
+        data = self.target.to_json()
+        function = [self.target.n, *map(data.get, ("inputs", "outputs", "concept", "care"))]
+        return "2:" + _digest(hashlib.sha256(), function).hex()
 
-    def values(self, points: Sequence[str]) -> list[Json]:
+    def values(self, points: Sequence[Json]) -> list[Json]:
         check_batch(len(points), "points")
         return self.target.values(points)
 
+    def membership(self, points: Sequence[Json]) -> tuple[list[Json], list[int]]:
+        check_batch(len(points), "points")
+        return self.membership_at(self.inputs.load_batch(points))
+
+    def membership_at(self, batch: Batch) -> tuple[list[Json], list[int]]:
+        """As `membership`, for points that `inputs` has loaded."""
+        return self.target.values_at(batch), self.target.unspecified_at(batch)
+
+    def is_quick(self, count: int) -> bool:
+        """Whether an MQ of this many points takes a few milliseconds at most, beyond reading them."""
+        parts = filter(None, (self.target.concept, self.target.care))
+        return sum(evaluation_work(part, self.outputs, count) for part in parts) <= 5 * LIGHT
+
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
-        seed = self._secret(kind, hypothesis)
-        question = Question(self.target, kind, hypothesis, seed, least=self.policy == "least")
-        point = find_counterexample(question, self.solver_seconds)
+        target, least = self.target, self.policy == "least"
+        if target.inputs.typed:
+            typed = TypedConcept.of(target.inputs, hypothesis)
+            seed = self._secret(kind, [(i, keys.edges) for i, keys in typed.tests], typed.concept)
+            point = typed_search.find_counterexample(
+                TypedQuestion(target, kind, typed, seed, least), self.solver_seconds
+            )
+            hypothesis = typed
+        else:
+            question = Question(target, kind, hypothesis, self._secret(kind, hypothesis), least)
+            point = search.find_counterexample(question, self.solver_seconds)
         if point is None:
             return None
-        if not self.target.refutes(kind, hypothesis, point):
+        if not target.refutes(kind, hypothesis, point):
             raise RuntimeError("the search gave a point that is no counterexample")
-        text = to_string(point, self.target.n)
-        return Example(text, self.target(text))
+        return Example(
+            target.inputs.dump(point), target.outputs.dump(target.concept.at(point, target.outputs))
+        )
 
     def draw(self, count: int, positive: bool) -> list[Example]:
         examples = self.draw_at(self._drawn, count, positive)
@@ -77,22 +105,28 @@ class Teacher(Oracle):
     def draw_at(self, position: int, count: int, positive: bool) -> list[Example]:
         """The batch of examples that the seed gives at a position. Different positions are independent."""
         check_batch(count, "count")
-        if positive not in self._sources:
-            self._sources[positive] = ExampleStream(
-                self.target, positive, self._secret(positive), self.solver_seconds
-            )
-        rng = Random(self._secret(position, count, positive))
-        points = [to_string(point, self.target.n) for point in self._sources[positive].draw(count, rng)]
-        return list(map(Example, points, self.target.values(points)))
+        if positive not in self._streams:
+            seed = self._secret(positive)
+            self._streams[positive] = ExampleStream.of(self.target, positive, seed, self.solver_seconds)
+        job = self.target, self._streams[positive], count, self._secret(position, count, positive)
+        if self._streams[positive].work(count) <= 5 * LIGHT and self.is_quick(count):
+            return _examples(*job)
+        return pool.run(_examples, job, self.solver_seconds)
 
     def _secret(self, *query: object) -> bytes:
         """Randomness that the seed and the query fix, and that nobody without the seed can predict."""
-        return hmac.digest(self._seed, _canonical(query), "sha256")
+        return _digest(hmac.new(self._seed, digestmod="sha256"), query)
 
 
-def _canonical(value: object) -> bytes:
-    stream = io.BytesIO()
-    pickler = pickle.Pickler(stream, protocol=5)
+def _examples(target: Target, stream: ExampleStream, count: int, seed: bytes) -> list[Example]:
+    points = stream.draw(count, Random(seed))
+    values = target.values_at(target.inputs.batch(points))
+    return list(map(Example, map(target.inputs.dump, points), values))
+
+
+def _digest(hasher: Any, value: object) -> bytes:
+    """The pickle is hashed as it is written, so a value that repeats takes no memory."""
+    pickler = pickle.Pickler(SimpleNamespace(write=hasher.update), protocol=5)
     pickler.fast = True  # no memo, so the bytes depend on values and not on which objects are shared
     pickler.dump(value)
-    return stream.getvalue()
+    return bytes(hasher.digest())

@@ -1,5 +1,6 @@
 """Evaluation of a concept on many points at once."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from .tree import Tree
 from .typed import TypedConcept, only_selects
 
 _WORKING_BITS = 2**30  # a batch is cut so that all of a concept's wires fit in this
+_POINTS_A_STEP = 100  # that numpy takes one test further in the time of a step of Python
 
 Indexed = tuple[Sequence[Value], NDArray[np.intp]]  # some values, and which of them each point has
 
@@ -23,8 +25,10 @@ def evaluate(
     concept: Concept, lattice: Lattice, rows: Matrix, convert: Callable[[Value], Any] | None = None
 ) -> list[Any]:
     """The value at each row. `convert` is applied to the results, once for each distinct one."""
-    if isinstance(concept, Tree) and concept.constant_leaves is not None:
-        return _spread((concept.constant_leaves, concept.route(rows)), convert)
+    if isinstance(concept, Tree) and _routing_work(concept, len(rows)) <= _slicing_work(
+        concept, lattice, len(rows)
+    ):
+        return _spread((concept.constant_leaves or [], concept.route(rows)), convert)
     step = max(256, _WORKING_BITS // concept.size)
     chunks = (_sliced(concept, lattice, rows[start : start + step]) for start in range(0, len(rows), step))
     return [value for chunk in chunks for value in _spread(chunk, convert)]
@@ -72,6 +76,37 @@ def _typed(
             value = value.at_columns(concept.inputs, tuple(column[here] for column in columns))
         results[here] = value
     return list(map(convert, results.tolist())) if convert else list(results.tolist())
+
+
+def evaluation_work(concept: Concept, lattice: Lattice, count: int) -> float:
+    """Roughly the steps of Python that the values at this many points take."""
+    if isinstance(concept, TypedConcept):
+        inner = concept.concept
+        work = evaluation_work(inner, lattice, count)
+        if count <= FEW:
+            return (
+                work
+                if isinstance(inner, Tree) and inner.constant_leaves
+                else work + count * len(concept.tests)
+            )
+        if concept.formulas:  # at worst, each point is worked out alone
+            work += count * (
+                max(len(f.terms) for f in concept.formulas) if only_selects(inner) else concept.size
+            )
+        return work + len(concept.tests) * (4 + count / _POINTS_A_STEP)
+    if count <= FEW:
+        plain = isinstance(concept, Tree) and concept.constant_leaves is not None
+        return count * (concept.depth if isinstance(concept, Tree) and plain else concept.size * lattice.cost)
+    slicing = _slicing_work(concept, lattice, count)
+    return min(slicing, _routing_work(concept, count)) if isinstance(concept, Tree) else slicing
+
+
+def _routing_work(tree: Tree, count: int) -> float:
+    return math.inf if tree.constant_leaves is None else tree.depth * (8 + count / _POINTS_A_STEP)
+
+
+def _slicing_work(concept: Concept, lattice: Lattice, count: int) -> float:
+    return concept.size * lattice.cost * (1 + count / min(8192, _WORKING_BITS / concept.size)) + count
 
 
 def _sliced(concept: Concept, lattice: Lattice, rows: Matrix) -> Indexed:

@@ -115,6 +115,15 @@ class Tree(Concept):
             paths[node] = paths[low] + paths[high]
         return paths[self.root]
 
+    @cached_property
+    def depth(self) -> int:
+        """The most tests on one path."""
+        depths = [0] * (len(self.splits) + len(self.leaves))
+        for node in reversed(range(len(self.splits))):
+            _, low, high = self.splits[node]
+            depths[node] = 1 + max(depths[low], depths[high])
+        return depths[self.root]
+
     def parts(self) -> Iterable[Concept]:
         return self.leaves
 

@@ -63,9 +63,11 @@ class Test(NamedTuple):
     def to_json(self, inputs: TypedInputs, by_name: bool = False) -> dict[str, Json]:
         one = inputs[self.input]
         literal = {"var": one.name if by_name else self.input}
-        if self.threshold is None:
-            return literal | {"in": list(map(one.dump, self.keys))}
-        return literal | dict([one.bound(self.threshold)]) if isinstance(one, Ordered) else literal
+        if self.threshold is not None and isinstance(one, Ordered):
+            return literal | dict([one.bound(self.threshold)])
+        if self.threshold == 1 and isinstance(one, Flag):
+            return literal
+        return literal | {"in": list(map(one.dump, self.keys & one.keys))}
 
 
 class TestTable:

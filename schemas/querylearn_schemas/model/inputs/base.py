@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -78,6 +79,12 @@ class Input(ABC):
     def least(self, keys: KeySet) -> int:
         """The key of the first value in a set."""
         return keys.first
+
+    def cells(self, tests: Sequence[KeySet]) -> list[KeySet]:
+        """Its keys in runs that none of these sets divides, in the order of their least keys."""
+        cuts = sorted({edge for keys in tests for edge in keys.edges} | {NULL})
+        runs = [*map(KeySet, pairwise(cuts)), KeySet((cuts[-1],))]
+        return [cell for run in runs if (cell := run & self.keys)]
 
     def share(self, keys: KeySet) -> float:
         """The chance that a random value lies in a set. It is above 0 unless the set is empty."""

@@ -1,5 +1,6 @@
 """Inputs whose values have no order: flags and categories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -76,6 +77,15 @@ class Category(Input):
 
     def least(self, keys: KeySet) -> int:
         return self.stand_in(keys) if keys.endless and keys.first >= _UNLISTED else keys.first
+
+    def cells(self, tests: Sequence[KeySet]) -> list[KeySet]:
+        """An unlisted string that a set names is a cell, and all the others together are one."""
+        if not self.other or not tests:
+            return super().cells(tests)
+        unlisted = KeySet((_UNLISTED,))
+        named = KeySet.union((~keys if keys.endless else keys) & unlisted for keys in tests)
+        listed = [part for cell in super().cells(tests) if (part := cell - unlisted)]
+        return sorted([*listed, *(KeySet.of([key]) for key in named), unlisted - named], key=self.least)
 
     def stand_in(self, keys: KeySet) -> int:
         """The key of a string that stands for all the unlisted ones in an endless set."""

@@ -1,17 +1,30 @@
-"""Seeded random targets."""
+"""A family of random targets, as a request or a contest file describes it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, Self
 
 from marshmallow import validate
 
-from querylearn_schemas.model.concepts import Concept, Const, Dnf, Parity, Tree, TreeBuilder
+from querylearn_schemas.model.concepts import Concept, Const, Dnf, Parity
 from querylearn_schemas.model.description import default_names
+from querylearn_schemas.model.inputs import (
+    Category,
+    Flag,
+    Flags,
+    Input,
+    Inputs,
+    Integer,
+    Number,
+    Numeric,
+    TypedInputs,
+    load_inputs,
+)
 from querylearn_schemas.model.lattices import (
     BOOLEAN,
+    NUMBERS,
     Divisors,
     Finite,
     Labels,
@@ -19,16 +32,19 @@ from querylearn_schemas.model.lattices import (
     Numbers,
     Product,
     Value,
+    linear,
     load_lattice,
 )
 from querylearn_schemas.model.points import mask_of
 from querylearn_schemas.model.target import Target
-from querylearn_schemas.protocol.documents import OUTPUTS_REF
+from querylearn_schemas.protocol.documents import INPUT_REF, OUTPUTS_REF
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, within
-from querylearn_schemas.protocol.fields import Exactly, Json, StrictSchema, flag, integer, load
+from querylearn_schemas.protocol.fields import Exactly, Json, StrictSchema, bulk, flag, integer, load
 from querylearn_schemas.protocol.limits import MAX_CONCEPT_SIZE, MAX_VARIABLES
 
-KINDS = ("tree", "monotone-dnf", "dnf", "function-leaves")
+from .trees import random_tree, random_typed_tree
+
+KINDS = ("tree", "monotone-dnf", "dnf", "function-leaves", "typed-tree", "linear-tree")
 LEAF_KINDS = ("monotone-dnf", "dnf", "tree", "parity")
 _MAX_PIECES = 2**16
 
@@ -37,7 +53,8 @@ class GeneratorSchema(StrictSchema):
     """A family of random targets."""
 
     kind = Exactly(str, required=True, validate=validate.OneOf(KINDS))
-    variables = integer(1, MAX_VARIABLES, required=True)
+    variables = integer(1, MAX_VARIABLES)
+    inputs = bulk(INPUT_REF)
     outputs = Exactly(dict, {"allOf": [OUTPUTS_REF]})
     values = integer(2, _MAX_PIECES)
     leaves = integer(1, _MAX_PIECES)
@@ -51,12 +68,12 @@ class GeneratorSchema(StrictSchema):
 @dataclass(frozen=True)
 class Generator:
     kind: str
-    variables: int
+    inputs: Inputs  # the same for every member of the family
     outputs: Lattice = BOOLEAN
     values: int = 8  # how many labels or numbers there are to draw from
     leaves: int = 8
     terms: int = 4  # of a DNF; also the leaves of a tree that is itself a leaf
-    term_size: int = 3
+    term_size: int = 3  # also the most inputs in a linear leaf
     leaf_kind: str = "monotone-dnf"
     tree_variables: int | None = None  # of a tree with function leaves; half of all by default
     publish_split: bool = True
@@ -65,11 +82,21 @@ class Generator:
     def from_json(cls, data: Json) -> Self:
         read = load(GeneratorSchema(), data)
         with within("outputs"):
-            read["outputs"] = load_lattice(read.get("outputs", {"type": "boolean"}))
+            usual = "numbers" if read["kind"] == "linear-tree" else "boolean"
+            read["outputs"] = load_lattice(read.get("outputs", {"type": usual}))
+        read["inputs"] = _read_inputs(read["kind"], read.pop("variables", None), read.get("inputs"))
+        if read["kind"] == "linear-tree" and read["outputs"] != NUMBERS:
+            raise InvalidInput("linear leaves have outputs of type numbers", "outputs")
         return cls(**read)
 
+    @property
+    def variables(self) -> int:
+        return len(self.inputs.names)
+
     def __call__(self, seed: int | str | bytes) -> Target:
-        rng, names, variables = Random(seed), default_names(self.variables), range(self.variables)
+        rng, names, variables = Random(seed), self.inputs.names, range(self.variables)
+        if self.inputs.typed:
+            return Target(names, self.outputs, self._typed_tree(rng), inputs=self.inputs)
         pieces = self.leaves if self.kind == "function-leaves" else 1
         if self.kind != "tree" and pieces * self.terms * (self.term_size + 1) > MAX_CONCEPT_SIZE // 2:
             raise LimitExceeded(f"a generated concept has at most {MAX_CONCEPT_SIZE // 2} literals", "terms")
@@ -83,6 +110,21 @@ class Generator:
         y = sorted(set(variables) - set(x))
         tree = random_tree(x, self.leaves, lambda: self._concept(self.leaf_kind, y, self.terms, rng), rng)
         return Target(names, self.outputs, tree, split=tuple(x) if self.publish_split else None)
+
+    def _typed_tree(self, rng: Random) -> Concept:
+        numeric = [one.name for one in self.inputs.as_typed if isinstance(one, Numeric)]
+        if self.kind == "linear-tree" and not numeric:
+            raise InvalidInput("linear leaves need an input that is an integer or a number", "inputs")
+
+        def outcome() -> Concept:
+            if self.kind == "typed-tree":
+                return Const(random_value(self.outputs, self.values, rng))
+            names = rng.sample(numeric, rng.randint(1, min(self.term_size, len(numeric))))
+            return Const(
+                linear(rng.randrange(10_000) / 100, {name: rng.randrange(1, 500) / 100 for name in names})
+            )
+
+        return random_typed_tree(self.inputs.as_typed, self.leaves, outcome, rng)
 
     def _concept(self, kind: str, variables: Sequence[int], size: int, rng: Random) -> Concept:
         if kind == "tree":
@@ -103,36 +145,33 @@ class Generator:
         return Dnf(tuple(terms))
 
 
-def generate(kind: str, variables: int, seed: int | str | bytes = 0, **options: Any) -> Target:
+def _read_inputs(kind: str, count: int | None, declared: Json) -> Inputs:
+    typed = kind in ("typed-tree", "linear-tree")
+    if declared is not None and not typed:
+        raise InvalidInput(f"a {kind} is over flags; give the count of its variables", "inputs")
+    if (count is None) == (declared is None):
+        raise InvalidInput("expected the count of the variables" + ", or else inputs" * typed, "variables")
+    if count is None:
+        with within("inputs"):
+            return load_inputs(declared)
+    names = default_names(count)
+    return TypedInputs(tuple(map(_usual_input, range(count), names))) if typed else Flags(names)
+
+
+def _usual_input(position: int, name: str) -> Input:
+    """Something like an age, a region, a price and a flag, in turn."""
+    return (
+        Integer(name, min=0, max=100),
+        Category(name, tuple("abcde")),
+        Number(name, 2, min=0, max=1000),
+        Flag(name),
+    )[position % 4]
+
+
+def generate(kind: str, variables: int | None = None, seed: int | str | bytes = 0, **options: Any) -> Target:
     """A random target. The options are the fields of `Generator`, with `outputs` as JSON."""
-    return Generator.from_json({"kind": kind, "variables": variables, **options})(seed)
-
-
-def random_tree(variables: Sequence[int], leaves: int, outcome: Callable[[], Concept], rng: Random) -> Tree:
-    """Split a uniformly random leaf on a variable that is not on its path, until there are enough leaves."""
-    if (leaves - 1).bit_length() > len(variables):
-        raise InvalidInput(f"{len(variables)} variables allow at most {2 ** len(variables)} leaves", "leaves")
-    splits: dict[int, tuple[int, int]] = {}  # a node's variable and its low child; the high child is next
-    growing = [(0, 0)]  # a node, and the mask of the variables above it
-    while len(splits) + 1 < leaves:
-        k = rng.randrange(len(growing))
-        growing[k], growing[-1] = growing[-1], growing[k]
-        node, above = growing.pop()
-        while above >> (variable := rng.choice(variables)) & 1:
-            pass
-        low, above = 2 * len(splits) + 1, above | 1 << variable
-        splits[node] = variable, low
-        if above.bit_count() < len(variables):
-            growing += (low, above), (low + 1, above)
-    builder, built = TreeBuilder(), dict[int, int]()
-    for node, (variable, low) in reversed(splits.items()):
-        left, right = (built[c] if c in built else builder.leaf(outcome()) for c in (low, low + 1))
-        for _ in range(64):  # twin leaves that are equal would make the tree smaller than asked
-            if left != right:
-                break
-            right = builder.leaf(outcome())
-        built[node] = builder.split(variable, left, right)
-    return builder.build(built[0] if splits else builder.leaf(outcome()))
+    count = {} if variables is None else {"variables": variables}
+    return Generator.from_json({"kind": kind, **count, **options})(seed)
 
 
 def random_value(lattice: Lattice, count: int, rng: Random) -> Value:

@@ -1,0 +1,91 @@
+"""The order in which a typed counterexample is looked for: the cheapest way first.
+
+Each way gives suspect regions that cover every counterexample. Without linear values, all their points are
+counterexamples. With them, two formulas may agree after all, so random points are tried and then Z3.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from random import Random
+
+from querylearn_schemas.model.inputs import Point, Region
+
+from .. import pool
+from ..question import LIGHT, LONG_WALK, Inconclusive
+from .cells import by_solver, by_table
+from .question import TypedQuestion
+from .trees import by_walk, plain_trees
+
+_SAMPLE = 1024
+_FEW = 32  # points to try before a walk, and in a suspect region
+_MOST_SUSPECTS = 256  # past this many, Z3 is given the whole domain at once
+
+
+def find_counterexample(question: TypedQuestion, seconds: float) -> Point | None:
+    """None is a proof that there is no counterexample."""
+    rng = Random(question.seed)
+    with suppress(Inconclusive):
+        return _search(question, rng, in_thread=True)
+    return pool.run(_search, (question, rng, False), seconds)
+
+
+def _search(question: TypedQuestion, rng: Random, in_thread: bool) -> Point | None:
+    walks = plain_trees(question) is not None
+    work = question.size * (1 if walks else question.target.outputs.cost)
+    if in_thread and (work > LIGHT or not question.has_wires):
+        raise Inconclusive
+    if not question.least:
+        sample = question.inputs.draw(rng, _FEW) if walks else question.refuted_among(rng, _SAMPLE)
+        if (point := next(filter(question.refutes, sample), None)) is not None:
+            return point
+    found = (point for _, point in counterexamples(question, rng, in_thread))
+    return min(found, default=None) if question.least else next(found, None)
+
+
+def counterexamples(question: TypedQuestion, rng: Random, in_thread: bool) -> Iterator[tuple[Region, Point]]:
+    """Suspect regions that hold a counterexample, each with one."""
+    regions = _suspects(question, rng, in_thread)
+    if not question.has_formulas:
+        for region in regions:
+            yield (
+                region,
+                question.corner(region) if question.least else question.inputs.draw(rng, 1, region)[0],
+            )
+        return
+    doubtful: list[Region] = []
+    for region in islice(regions, _MOST_SUSPECTS + 1):
+        tries = [question.corner(region)] if question.least else question.inputs.draw(rng, _FEW, region)
+        if (point := next(filter(question.refutes, tries), None)) is not None:
+            yield region, point
+        elif in_thread and len(doubtful) * question.size > LIGHT:
+            raise Inconclusive
+        else:
+            doubtful.append(region)
+    if next(regions, None) is not None:
+        doubtful = [question.inputs.everything]
+    if doubtful and in_thread:
+        raise Inconclusive
+    for region in doubtful:
+        from .arithmetic import by_arithmetic  # Z3 is slow to import, and seldom needed
+
+        if (point := by_arithmetic(question, region, rng)) is not None:
+            yield region, point
+
+
+def _suspects(question: TypedQuestion, rng: Random, in_thread: bool) -> Iterator[Region]:
+    """Under the `least` policy with no formulas, just the region of the least counterexample."""
+    only_least = question.least and not question.has_formulas
+    if not question.has_wires:
+        return iter([question.inputs.everything])
+    with suppress(Inconclusive):
+        return iter(by_walk(question, rng, LIGHT if in_thread else LONG_WALK))
+    if in_thread and question.size * question.target.outputs.cost > LIGHT:
+        raise Inconclusive
+    try:
+        regions: Iterable[Region] = by_table(question, rng)
+    except Inconclusive:
+        if in_thread:
+            raise
+        regions = by_solver(question, rng)
+    return islice(regions, 1 if only_least else None)
