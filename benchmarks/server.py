@@ -3,13 +3,9 @@
 import http.client
 import multiprocessing
 import secrets
-import statistics
 import tempfile
-import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -20,7 +16,7 @@ from sqlalchemy import insert, select, update
 from querylearn_server import generate, serving
 from querylearn_server.storage import tables
 from querylearn_server.storage.database import Database
-from tests.calls import Attempt, ok, pigeonhole
+from tests.calls import Attempt, ok
 from tests.live import LiveServer
 from tests.postgres import Cluster, find_binaries
 
@@ -41,8 +37,6 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
         yield _queries(servers, bare, repeats)
         yield _concepts(servers["SQLite"], bare, repeats // 4)
         yield _long_log(servers, 1000 if quick else 10**6, repeats)
-        if not quick:
-            yield _beside_a_hard_eq(servers)
 
 
 def _serve_bare(listener):
@@ -52,7 +46,7 @@ def _serve_bare(listener):
     def parse():
         return {"values": [0] * len(flask.request.get_json().get("points", ()))}
 
-    serving.one_process(app, listener).run()
+    serving.Server(app, listener).run()
 
 
 @contextmanager
@@ -83,16 +77,16 @@ def _job(port: int, path: str, body: object = None, token: str = "") -> Callable
     return request
 
 
-def _query(attempt: Attempt, route: str, body: object) -> Callable[[], bytes]:
+def metered(attempt: Attempt, route: str, body: object) -> Callable[[], bytes]:
     return _job(attempt.server.port, f"{attempt.path}/{route}", body, attempt.token)
 
 
-def _points(count: int) -> dict[str, list[str]]:
+def points(count: int) -> dict[str, list[str]]:
     rng = Random(count)
     return {"points": [format(rng.getrandbits(N), f"0{N}b") for _ in range(count)]}
 
 
-def _tree(seed: int = 1, leaves: int = 256) -> dict:
+def tree(seed: int = 1, leaves: int = 256) -> dict:
     return generate("tree", N, seed, leaves=leaves).to_json()
 
 
@@ -100,15 +94,15 @@ def _queries(servers: dict[str, LiveServer], bare: int, repeats: int) -> Table:
     rng = Random(0)
     dnfs = [generate("dnf", N, rng.random(), terms=100, term_size=5).to_json()["concept"] for _ in range(30)]
     cases = {
-        "MQ, 1 point": ("mq", _points(1)),
-        "MQ, 10,000 points": ("mq", _points(10_000)),
-        "EQ, another 256-leaf tree": ("eq", {"hypothesis": _tree(2)["concept"]}),
-        "EQ, the same tree": ("eq", {"hypothesis": _tree()["concept"]}),
+        "MQ, 1 point": ("mq", points(1)),
+        "MQ, 10,000 points": ("mq", points(10_000)),
+        "EQ, another 256-leaf tree": ("eq", {"hypothesis": tree(2)["concept"]}),
+        "EQ, the same tree": ("eq", {"hypothesis": tree()["concept"]}),
         "EQ, 3,000 terms at depth three": ("eq", {"hypothesis": {"type": "meet", "concepts": dnfs}}),
     }
-    attempts, rows = [Attempt.on(server, _tree()) for server in servers.values()], []
+    attempts, rows = [Attempt.on(server, tree()) for server in servers.values()], []
     for label, (route, body) in cases.items():
-        jobs = [_query(attempt, route, body) for attempt in attempts]
+        jobs = [metered(attempt, route, body) for attempt in attempts]
         base, *times = medians(
             _job(bare, "/", body), *jobs, repeats=repeats * (5 if label == "MQ, 1 point" else 1)
         )
@@ -139,8 +133,8 @@ def _targets() -> dict[str, dict]:
     rules = [{"if": {"type": "dnf", "terms": [term]}, "value": i % 2} for i, term in enumerate(terms)]
     concepts = {
         "const": {"type": "const", "value": 1},
-        "tree, 256 leaves": _tree()["concept"],
-        "tree, 2,560 leaves": _tree(leaves=2560)["concept"],
+        "tree, 256 leaves": tree()["concept"],
+        "tree, 2,560 leaves": tree(leaves=2560)["concept"],
         "tree, 16 DNF leaves": concept("function-leaves", leaves=16),
         "dnf, 64 terms": {"type": "dnf", "terms": terms},
         "cnf, 64 clauses": {"type": "cnf", "clauses": [term | {"value": 0} for term in terms]},
@@ -160,11 +154,11 @@ def _targets() -> dict[str, dict]:
 
 
 def _concepts(server: LiveServer, bare: int, repeats: int) -> Table:
-    rows, bodies = [], [_points(1), _points(10_000)]
+    rows, bodies = [], [points(1), points(10_000)]
     for label, target in _targets().items():
         attempt = Attempt.on(server, target)
         pairs = [
-            medians(_job(bare, "/", body), _query(attempt, "mq", body), repeats=repeats) for body in bodies
+            medians(_job(bare, "/", body), metered(attempt, "mq", body), repeats=repeats) for body in bodies
         ]
         rows.append([label, *(taken / base for base, taken in pairs)])
     method = f"The same comparison on SQLite. Medians of {repeats}."
@@ -174,9 +168,9 @@ def _concepts(server: LiveServer, bare: int, repeats: int) -> Table:
 def _long_log(servers: dict[str, LiveServer], length: int, repeats: int) -> Table:
     rows = []
     for name, server in servers.items():
-        new, old = Attempt.on(server, _tree()), Attempt.on(server, _tree())
-        ok(old.post("mq", _points(1)))
-        first = medians(_query(new, "mq", _points(1)), repeats=repeats)[0]
+        new, old = Attempt.on(server, tree()), Attempt.on(server, tree())
+        ok(old.post("mq", points(1)))
+        first = medians(metered(new, "mq", points(1)), repeats=repeats)[0]
         with closing(Database(server.database)) as database, database.write() as db:
             row = (
                 db.execute(select(tables.log).where(tables.log.c.attempt_id == old.info["id"]))
@@ -191,7 +185,7 @@ def _long_log(servers: dict[str, LiveServer], length: int, repeats: int) -> Tabl
                 )
             this = update(tables.attempts).where(tables.attempts.c.id == old.info["id"])
             db.execute(this.values(requests=length - 1, mq=length - 1))
-        fresh, last = medians(*(_query(attempt, "mq", _points(1)) for attempt in (new, old)), repeats=repeats)
+        fresh, last = medians(*(metered(attempt, "mq", points(1)) for attempt in (new, old)), repeats=repeats)
         rows.append([name, first * 1e3, fresh * 1e3, last * 1e3, last / fresh])
     columns = [
         "Database",
@@ -204,25 +198,3 @@ def _long_log(servers: dict[str, LiveServer], length: int, repeats: int) -> Tabl
         f"One-point MQ. The first {length:,} rows of the long log are written straight into the database."
     )
     return Table("A query at the end of a long attempt", method, columns, rows)
-
-
-def _latencies(job: Callable[[], object], going_on: Callable[[], bool]) -> list[float]:
-    """The median and the 99th percentile, in milliseconds."""
-    times = []
-    while going_on():
-        times += medians(job, repeats=1)
-    return [statistics.quantiles(times, n=100)[i] * 1e3 for i in (49, 98)]
-
-
-def _beside_a_hard_eq(servers: dict[str, LiveServer]) -> Table:
-    (target, hard), rows = pigeonhole(), []
-    for name, server in servers.items():
-        mq, until = _query(Attempt.on(server, _tree()), "mq", _points(1)), time.monotonic() + 2
-        usual = _latencies(mq, lambda until=until: time.monotonic() < until)
-        solving = threading.Thread(target=partial(Attempt.on(server, target).post, "eq", hard))
-        solving.start()
-        beside = _latencies(mq, solving.is_alive)
-        rows.append([name, *usual, *beside, beside[0] / usual[0], beside[1] / usual[1]])
-    columns = ["Database", "Median, ms", "p99, ms", "Beside: median", "Beside: p99", "Median, ×", "p99, ×"]
-    method = "One-point MQ, alone and while another token's pigeonhole EQ runs into the solver's limit."
-    return Table("MQ beside a hard EQ", method, columns, rows)

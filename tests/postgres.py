@@ -42,9 +42,10 @@ class Cluster:
         """Stop with no checkpoint, so that the next start has to recover."""
         self._run("pg_ctl", "stop", "-m", "immediate")
 
-    def new_database(self) -> str:
+    def new_database(self, encoding="UTF8") -> str:
         with psycopg.connect(f"{self.url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {(name := 'db_' + secrets.token_hex(6))}")
+            other = "" if encoding == "UTF8" else f"ENCODING {encoding} LOCALE 'C' TEMPLATE template0"
+            connection.execute(f"CREATE DATABASE {(name := 'db_' + secrets.token_hex(6))} {other}")
         return f"{self.url}/{name}"
 
     def __enter__(self):

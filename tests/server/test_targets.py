@@ -54,7 +54,7 @@ def test_a_target_is_private_by_default_and_then_looks_absent(api):
 def test_the_front_doors_commands_work_as_typed(api):
     commands = [line for line in requests.get(api.url).text.splitlines() if line.startswith("  curl")]
     replies = [json.loads(subprocess.check_output(f"{line} -sf", shell=True)) for line in commands]
-    assert {"values": ["home"]} in replies
+    assert [len(reply["values"]) for reply in replies if "values" in reply] == [1]
     assert replies[-1]["equivalent"] is False
 
 

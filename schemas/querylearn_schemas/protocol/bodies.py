@@ -6,7 +6,7 @@ from typing import Any
 
 from marshmallow import ValidationError, fields, validate
 
-from .documents import CONCEPT_REF, BudgetSchema, DescriptionSchema, EntrySchema, ExampleSchema
+from .documents import CONCEPT_REF, POINT, BudgetSchema, DescriptionSchema, EntrySchema, ExampleSchema
 from .errors import excerpt
 from .fields import Exactly, StrictSchema, bulk, flag, integer
 from .limits import MAX_INTEGER, MAX_POINTS
@@ -62,7 +62,7 @@ class ProblemSchema(StrictSchema):
 
 
 class MqSchema(StrictSchema):
-    points = bulk({"type": "string", "pattern": "^[01]+$"}, required=True)
+    points = bulk(POINT, required=True)
 
 
 class HypothesisSchema(StrictSchema):
@@ -79,7 +79,10 @@ class AnswerSchema(StrictSchema):
 
 
 class ValuesSchema(AnswerSchema):
+    """`unspecified` has the positions of the points that lie outside the target's `care`, if any do."""
+
     values = bulk({}, required=True)
+    unspecified = bulk({"type": "integer"})
 
 
 class EqAnswerSchema(AnswerSchema):
@@ -107,6 +110,7 @@ class ListedTargetSchema(StrictSchema):
     name = Exactly(str, required=True)
     public = flag(required=True)
     variables = Exactly(int, required=True)
+    typed = flag()
     outputs = Exactly(dict, required=True)
     description = Exactly(str)
 

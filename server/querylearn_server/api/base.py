@@ -20,7 +20,7 @@ from querylearn_schemas.protocol.fields import Json, first_fault
 
 from ..backend import Backend
 from ..errors import Refusal, too_large
-from ..oracles.sizes import parse_body
+from ..oracles.bodies import parse_body
 from ..storage import replays
 
 View = TypeVar("View", bound=Callable[..., Any])

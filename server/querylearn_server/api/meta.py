@@ -1,5 +1,7 @@
 """The front door, the health check and the metrics."""
 
+import json
+import shlex
 from importlib.metadata import version
 
 from flask import redirect, request, url_for
@@ -46,18 +48,17 @@ def front_door() -> ResponseReturnValue:
     """What to try next"""
     if request.accept_mimetypes["text/html"] > request.accept_mimetypes["text/plain"]:
         return redirect(url_for("pages.home"))
-    url, public = request.url_root.rstrip("/"), catalogue.listing(backend(), None)
+    url, shown = request.url_root.rstrip("/"), catalogue.showcase(backend())
     lines = [
         f"querylearn {VERSION}: learn a hidden function by asking about it.",
         "",
         f"  curl {url}/v1/targets",
     ]
-    if public:
-        first = min(public, key=lambda target: (target["name"] != "triage", target["variables"]))
-        oracle, point = f"{url}/v1/targets/{first['name']}", "0" * first["variables"]
+    if shown:
+        oracle, point = f"{url}/v1/targets/{shown[0]}", shown[1]
         lines += [
             f"  curl {oracle}",
-            f"""  curl {oracle}/mq -d '{{"points": ["{point}"]}}'""",
+            f"  curl {oracle}/mq -d {shlex.quote(json.dumps({'points': [point]}))}",
             f"""  curl {oracle}/eq -d '{{"hypothesis": {{"type": "dnf", "terms": []}}}}'""",
             f"  querylearn learn {oracle}",
         ]

@@ -11,19 +11,18 @@ import orjson
 
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.errors import LimitExceeded, Undecided
-from querylearn_schemas.protocol.limits import MAX_POINTS
+from querylearn_schemas.protocol.limits import MAX_REPLY_BYTES
 
 from ..errors import too_large
 from ..served import Oracles
-from ..teacher import pool
+from .bodies import has_more_items
 from .packing import pack
-from .queries import Equivalence, Query
-from .sizes import has_more_items, limits
+from .queries import Equivalence, Membership, Query
 
-_LARGE_TARGET = 2**20  # bytes; sending one to the pool with each question would hold the GIL too long
-_LIGHT_READS = 2**25  # points × bytes of the target, for MQ on a large one
+_LARGE_TARGET = 2**20  # bytes
 _LIGHT_ITEMS = 2**17
-_LIGHT_SHARE = 64  # a batch of less than this part of its limit has a short reply
+_LIGHT_VALUES = 2**18  # points × the cost of a value
+_LIGHT_EXAMPLES = 2**14  # points × the cost of a point with its value
 
 
 class Request(NamedTuple):
@@ -48,17 +47,14 @@ class Asking(ExitStack):
         super().__init__()
         self._oracles, self._target, self._request, self._logged = oracles, (target_id, seed), request, logged
         self._loaded = oracles.loaded(target_id)
-        self._is_box = target_id in oracles.boxes
         self._query: Query | None = None
 
     def __enter__(self) -> Self:
-        kind, length, body = self._request
-        if length > kind.light_bytes and length > (
-            most := limits(self._loaded.description, self._is_box)["body_bytes"]
-        ):
-            raise too_large(most)
-        if self._is_box or (length <= kind.light_bytes and not has_more_items(body(), _LIGHT_ITEMS)):
-            self._query = kind(self._oracles.oracle(*self._target), body())
+        (kind, length, body), limits = self._request, self._loaded.limits
+        if length > limits["body_bytes"]:
+            raise too_large(limits["body_bytes"])
+        if self._loaded.is_box or (length <= kind.light_bytes and not has_more_items(body(), _LIGHT_ITEMS)):
+            self._query = kind(self._oracles.oracle(*self._target), body(), limits["points"])
             self.price = _price(self._query, self._logged)
         else:
             with ExitStack() as undo:
@@ -69,20 +65,15 @@ class Asking(ExitStack):
 
     def _read_in_pool(self) -> None:
         self._call: Callable[..., Any] = self.enter_context(self._oracles.in_pool(*self._target))
-        seconds = self._oracles.data_seconds
+        (kind, _, body), seconds = self._request, self._oracles.data_seconds
         try:
-            self.price = self._call(seconds, _read, self._request.kind, self._request.body(), self._logged)
+            self.price = self._call(seconds, _read, kind, body(), self._loaded.limits["points"], self._logged)
         except Undecided:
-            raise LimitExceeded(
-                f"reading this request takes over {seconds:g} s, or too much memory"
-            ) from None
+            raise LimitExceeded(f"reading this body takes over {seconds:g} s, or too much memory") from None
 
     def answer(self, position: int) -> Answer:
         if self._query is not None:
-            if self._is_box:
-                with pool.client.get().waiting():
-                    return _answer(self._query, position, self._logged)
-            if not self._is_heavy():
+            if self._loaded.is_box or not self._is_heavy():
                 return _answer(self._query, position, self._logged)
             self._read_in_pool()
         solves = issubclass(self._request.kind, Equivalence)
@@ -91,11 +82,12 @@ class Asking(ExitStack):
         return answer
 
     def _is_heavy(self) -> bool:
-        kind, cost, size = self._request.kind, self.price.cost, self._loaded.size
-        if size > _LARGE_TARGET and (kind.may_need_solver or cost * size > _LIGHT_READS):
-            return True
-        most = limits(self._loaded.description)["points"] if cost > 1 else MAX_POINTS
-        return cost * _LIGHT_SHARE > most and (kind.may_need_solver or most < MAX_POINTS)
+        """The teacher bounds its own searches, but must send a large target to the pool for each of them."""
+        cost, size, description = self.price.cost, self._loaded.size, self._loaded.description
+        if self._request.kind is Membership:
+            quick = self._loaded.teacher(self._target[1]).is_quick(cost)
+            return not quick or cost * description.outputs.cost > _LIGHT_VALUES
+        return size > _LARGE_TARGET or cost * (description.n + description.outputs.cost) > _LIGHT_EXAMPLES
 
 
 def _price(query: Query, logged: bool) -> Price:
@@ -104,15 +96,17 @@ def _price(query: Query, logged: bool) -> Price:
 
 def _answer(query: Query, position: int, logged: bool) -> Answer:
     reply = orjson.dumps(body := query.answer(position))
+    if len(reply) > MAX_REPLY_BYTES:  # only with long strings that no input lists
+        raise Undecided(f"the answer is longer than {MAX_REPLY_BYTES} bytes; ask for fewer points")
     return Answer(reply, pack(reply) if logged else b"", body.get("equivalent", False))
 
 
 _waiting: list[Query] = []  # in a process of the pool: the query that it has read
 
 
-def _read(oracle: Oracle, kind: type[Query], body: bytes, logged: bool) -> Price:
+def _read(oracle: Oracle, kind: type[Query], body: bytes, most_points: int, logged: bool) -> Price:
     _waiting.clear()
-    _waiting.append(kind(oracle, body))
+    _waiting.append(kind(oracle, body, most_points))
     return _price(_waiting[0], logged)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from dataclasses import replace
+from random import Random
 from typing import Any, NamedTuple
 
 import orjson
@@ -22,11 +23,12 @@ from querylearn_schemas.protocol.limits import MAX_INTEGER
 from ..backend import Backend
 from ..errors import Refusal
 from ..generators import Generator, GeneratorSchema
+from ..served.limits import limits
 from ..storage import contests, targets
 from ..storage.accounts import Account
 from ..storage.database import Record
+from .bodies import parse_body
 from .queries import encoded
-from .sizes import limits, parse_body
 
 _SETTINGS = ("description", "queries", "public", "budget", "policy")
 
@@ -92,10 +94,29 @@ def add(db: Connection, upload: Upload) -> str:
         )
     if contest := contests.hiding(db, upload.fingerprint):
         raise Refusal(ErrorType.CONFLICT, f"this is a secret target of the contest {contest} until that ends")
+    return targets.add(db, upload.document, upload.public, fingerprint=upload.fingerprint, **_listed(target))
+
+
+def _listed(target: Description) -> dict[str, Json]:
+    optional = {"description": target.description, "typed": target.inputs.typed}
     summary = {"variables": target.n, "outputs": target.outputs.to_json()}
-    summary |= {"description": target.description} if target.description else {}
-    listing = {"name": target.name, "summary": summary, "fingerprint": upload.fingerprint}
-    return targets.add(db, upload.document, upload.public, **listing)
+    return {
+        "name": target.name,
+        "summary": summary | {key: value for key, value in optional.items() if value},
+    }
+
+
+def add_box(backend: Backend, description: Description) -> str:
+    """The id of a black box's private target. It stays the same for as long as the description does."""
+    name, document = str(description.name), orjson.dumps(description.describe())
+    with backend.database.exclusive() as db:
+        if row := targets.by_name(db, name):
+            if (stored := targets.document(db, row.id)) == document:
+                return str(row.id)
+            if "concept" in orjson.loads(stored):
+                raise Refusal(ErrorType.CONFLICT, f"a target is named {excerpt(name)} already")
+            targets.delete(db, row.id)
+        return targets.add(db, document, **_listed(description))
 
 
 def sees_private(caller: Account | None) -> bool:
@@ -109,6 +130,15 @@ def listing(backend: Backend, caller: Account | None) -> list[Json]:
     return [{"name": row.name, "public": row.public, **row.summary} for row in rows]
 
 
+def showcase(backend: Backend) -> tuple[str, Json] | None:
+    """The name of a public target to try first, and one of its points."""
+    if not (public := listing(backend, None)):
+        return None
+    name = min(public, key=lambda t: ("typed" not in t, t["name"] != "triage", t["variables"]))["name"]
+    inputs = backend.oracles.loaded(find(backend, name).id).description.inputs
+    return name, inputs.dump(inputs.draw(Random(0), 1)[0] if inputs.typed else 0)
+
+
 def find(backend: Backend, name: str, private_too: bool = False) -> Record:
     row: Record | None = targets.find(backend.database, name)
     if row is None or not (row.public or private_too):
@@ -117,12 +147,13 @@ def find(backend: Backend, name: str, private_too: bool = False) -> Record:
     return row
 
 
-def describe(backend: Backend, target_id: str, description: Description | None = None) -> dict[str, Json]:
-    description = description or backend.oracles.loaded(target_id).description
-    known = limits(description, target_id in backend.oracles.boxes) | {
-        "solver_seconds": backend.settings.solver_seconds
-    }
-    return description.describe() | {"instance": target_id, "limits": known}
+def describe(backend: Backend, target_id: str, uploaded: Description | None = None) -> dict[str, Json]:
+    if uploaded:
+        description, known = uploaded, limits(uploaded, is_box=False)
+    else:
+        description, known = (loaded := backend.oracles.loaded(target_id)).description, loaded.limits
+    seconds = {"solver_seconds": backend.settings.solver_seconds}
+    return description.describe() | {"instance": target_id, "limits": known | seconds}
 
 
 def delete(backend: Backend, name: str) -> None:

@@ -4,20 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import numpy as np
 import orjson
 from marshmallow import Schema
 
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.oracle import VERDICT, HypothesisQuery, Oracle
-from querylearn_schemas.model.points import FEW, check_points, read_batch, to_strings
 from querylearn_schemas.protocol import bodies as protocol
 from querylearn_schemas.protocol.errors import LimitExceeded
 from querylearn_schemas.protocol.fields import Json, load
 
 from ..teacher import Teacher
+from .batches import pack_batch, unpack_batch
+from .bodies import parse_body
 from .packing import pack_concept, unpack
-from .sizes import limits, parse_body
 
 
 class Query(ABC):
@@ -31,9 +30,9 @@ class Query(ABC):
     may_need_solver: ClassVar[bool] = True
     cost = 1
 
-    def __init__(self, oracle: Oracle, body: bytes) -> None:
+    def __init__(self, oracle: Oracle, body: bytes, most_points: int) -> None:
         oracle.require(self.kind)
-        self.oracle = oracle
+        self.oracle, self._most_points = oracle, most_points
         self.read(**self._fields(parse_body(body)))
 
     def _fields(self, body: Json) -> dict[str, Any]:
@@ -43,7 +42,7 @@ class Query(ABC):
 
     @abstractmethod
     def question(self) -> bytes:
-        """The request as the log stores it. Once this has returned, nothing in the request can be refused."""
+        """The request as the log stores it."""
 
     @abstractmethod
     def answer(self, position: int) -> dict[str, Json]:
@@ -58,11 +57,9 @@ class Query(ABC):
     def answered(cls, answer: dict[str, Json]) -> dict[str, Json]:
         return answer
 
-    def _batch(self, size: int, field: str) -> int:
-        if size > 1 and size > (
-            most := limits(self.oracle.description, not isinstance(self.oracle, Teacher))["points"]
-        ):
-            raise LimitExceeded(f"a batch has at most {most} points, got {size}", field)
+    def _counted(self, size: int, field: str) -> int:
+        if size > self._most_points:
+            raise LimitExceeded(f"a batch has at most {self._most_points} points, got {size}", field)
         return size
 
 
@@ -76,26 +73,23 @@ class Membership(Query):
         plain = type(body) is dict and len(body) == 1 and type(body.get("points")) is list
         return dict(body) if plain else super()._fields(body)
 
-    def read(self, points: list[str]) -> None:
-        self.cost, self._points = self._batch(len(points), "points"), points
+    def read(self, points: list[Json]) -> None:
+        self.cost, self._given = self._counted(len(points), "points"), points
+        self._batch = self.oracle.inputs.load_batch(points)
 
     def question(self) -> bytes:
-        points, n = self._points, self.oracle.description.n
-        if self.cost > FEW:
-            return self.cost.to_bytes(4) + np.packbits(read_batch(points, n)).tobytes()
-        check_points(points, n)  # the same bytes, without numpy's overhead
-        padding = -self.cost * n % 8
-        bits = int("".join(points) or "0", 2) << padding
-        return self.cost.to_bytes(4) + bits.to_bytes((self.cost * n + padding) // 8)
+        return pack_batch(self.oracle.inputs, self._batch, self._given)
 
     def answer(self, position: int) -> dict[str, Json]:
-        return {"values": self.oracle.values(self._points)}
+        if isinstance(self.oracle, Teacher):
+            values, unspecified = self.oracle.membership_at(self._batch)
+        else:
+            values, unspecified = self.oracle.membership(self._given)
+        return {"values": values, "unspecified": unspecified} if unspecified else {"values": values}
 
     @classmethod
     def asked(cls, question: bytes, description: Description) -> dict[str, Json]:
-        count, n = int.from_bytes(question[:4]), description.n
-        bits = np.unpackbits(np.frombuffer(question, np.uint8, offset=4), count=count * n)
-        return {"points": to_strings(bits.reshape(-1, n))}
+        return {"points": unpack_batch(description.inputs, question)}
 
 
 class Equivalence(Query):
@@ -135,7 +129,7 @@ class Examples(Query):
     takes, gives = protocol.DrawSchema(), protocol.ExamplesSchema
 
     def read(self, count: int, positive: bool) -> None:
-        self.cost, self._positive = self._batch(count, "count"), positive
+        self.cost, self._positive = self._counted(count, "count"), positive
 
     def question(self) -> bytes:
         return orjson.dumps([self.cost, self._positive])

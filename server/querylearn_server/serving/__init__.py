@@ -5,9 +5,7 @@ import socket
 from .connections import Server
 from .workers import run_workers
 
-__all__ = ["Server", "listen", "one_process", "run_workers"]
-
-one_process = Server
+__all__ = ["Server", "listen", "run_workers"]
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:

@@ -14,8 +14,11 @@ import orjson
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.error_types import ErrorType
 
-from .teacher import Teacher, pool
+from ..errors import Refusal
+from ..teacher import Teacher, pool
+from .limits import limits
 
 T = TypeVar("T")
 
@@ -30,14 +33,16 @@ class Loaded:
 
     def __init__(self, document: bytes, solver_seconds: float) -> None:
         data, self.size = orjson.loads(document), len(document)
-        self.description = (Target if "concept" in data else Description).from_json(data)
+        self.is_box = "concept" not in data
+        self.description = (Description if self.is_box else Target).from_json(data)
+        self.limits = limits(self.description, self.is_box)
         self.teacher = lru_cache(128)(
             lambda seed: Teacher(self.target, seed=seed, solver_seconds=solver_seconds)
         )
 
     @property
     def public(self) -> Description:
-        return self.teacher(b"").description if isinstance(self.description, Target) else self.description
+        return self.description if self.is_box else self.teacher(b"").description
 
     @property
     def target(self) -> Target:
@@ -75,7 +80,11 @@ class Oracles:
         return loaded
 
     def oracle(self, target_id: str, seed: bytes) -> Oracle:
-        return self.boxes.get(target_id) or self.loaded(target_id).teacher(seed)
+        if not (loaded := self.loaded(target_id)).is_box:
+            return loaded.teacher(seed)
+        if target_id not in self.boxes:
+            raise Refusal(ErrorType.UNAVAILABLE, "this server was not started with that black box", 5)
+        return self.boxes[target_id]
 
     @contextmanager
     def in_pool(self, target_id: str, seed: bytes) -> Iterator[Callable[..., Any]]:
