@@ -1,10 +1,14 @@
+import re
 import socket
 import threading
+import traceback
 
 import pytest
 import responses
+from click.testing import CliRunner
 
 import querylearn as ql
+from querylearn.cli import main
 from querylearn.oracles import http
 from tests import truth
 from tests.sdk.foreign import foreign_oracle, majority
@@ -165,3 +169,44 @@ def test_retries_end(waits):
 def test_a_bad_address_is_named(url):
     with pytest.raises(ql.InvalidInput, match="expected an address"):
         ql.connect(url)
+
+
+def test_the_key_is_quoted_and_the_drafts_409_is_tried_again(foreign, waits):
+    oracle = ql.connect(foreign.url)
+    foreign.faults += [replying(409, {"title": "A request is outstanding for this Idempotency-Key"})] * 2
+    assert oracle.mq("11100") == 1
+    (key,) = {headers["Idempotency-Key"] for _, headers, _ in foreign.seen[1:]}
+    assert re.fullmatch('"[0-9a-f]{32}"', key) and len(waits) == 2
+    foreign.faults.append(replying(409, {"type": "urn:querylearn:conflict"}))
+    with pytest.raises(ql.OracleError, match="409"):
+        oracle.mq("00000")
+    assert len(waits) == 2
+
+
+def test_a_password_in_the_address_is_sent_and_never_shown(foreign, waits):
+    url = foreign.url.replace("//", "//ada:hunter2@")
+    oracle, shown = ql.connect(url), []
+    assert foreign.seen[0][1]["Authorization"] == "Basic YWRhOmh1bnRlcjI="
+    for faults in (
+        [replying(400, {})],
+        [replying(200, b"<html>")],
+        [replying(200, {"values": []})],
+        [replying(307, b"", Location=url)],
+        [lambda handler: None] * 11,
+    ):
+        foreign.faults += faults
+        with pytest.raises(ql.OracleError) as caught:
+            oracle.mq("00000")
+        shown += traceback.format_exception(caught.value)
+    done = CliRunner().invoke(main, ["learn", url, "--json"])
+    assert done.exit_code == 0
+    assert "hunter2" not in "".join([*shown, oracle.url, done.output, str(ql.compare(url, "cdnf"))])
+
+
+@pytest.mark.parametrize(
+    "url", ["ftp://a:hunter2@b/x", "http://a:hunter2/@b/x", "http://a:1#hunter2@b", "a:hunter2@b/x"]
+)
+def test_a_bad_address_does_not_show_its_password(url):
+    with pytest.raises(ql.InvalidInput, match="expected an address") as caught:
+        ql.connect(url)
+    assert "hunter2" not in str(caught.value)

@@ -98,10 +98,11 @@ def look_here_for(*learners: str) -> None:
 
 def start(url: str) -> "Connection":
     """Connect, and say where the attempt is if one was started."""
-    import querylearn as ql
+    from ..oracles.http import without_login
+    from ..oracles.remote import connect
 
-    oracle = ql.connect(url)
-    if oracle.url != url.rstrip("/"):
+    oracle = connect(url)
+    if oracle.url != without_login(url).rstrip("/"):
         click.echo(f"Started the attempt {oracle.url}", err=True)
     return oracle
 

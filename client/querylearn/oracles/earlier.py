@@ -4,6 +4,7 @@ Counterexamples are handed out in their first order, so a resumed run with the s
 A "yes" is a proof only for the target that it was given for, so it is asked again unless that is certain.
 """
 
+import re
 from collections.abc import Iterable
 
 from querylearn_schemas.model.concepts import Concept
@@ -15,6 +16,15 @@ from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json
 
 from .cache import Labelled, labelled
+
+_FIRST_HASH = re.compile("[0-9a-f]{64}")  # release 0.1.0's name for a teacher's target
+
+
+def may_be_same(recorded: Json, instance: str | None) -> bool:
+    """Whether answers recorded for one instance may be about this one. Only equal names make it certain."""
+    return recorded == instance or bool(
+        _FIRST_HASH.fullmatch(str(recorded)) and str(instance).startswith("sha256:")
+    )
 
 
 class EarlierAnswers:
@@ -36,8 +46,10 @@ class EarlierAnswers:
                 if entry.kind == "examples":
                     self._examples[entry.positive] += entry.examples
                 elif entry.accepted and data.get("instance") and oracle.instance:
-                    if data["instance"] != oracle.instance:
+                    if not may_be_same(data["instance"], oracle.instance):
                         raise InvalidInput("this answer is about another target")
+                    if data["instance"] != oracle.instance:
+                        continue
                     self._accepted.append((entry.kind, oracle.read(entry.hypothesis).to_json(self._lattice)))
 
     def accepts(self, kind: str, hypothesis: Concept) -> bool:

@@ -7,6 +7,7 @@ the given host alone: redirects are not followed.
 import itertools
 import os
 import random
+import re
 import uuid
 from collections.abc import Mapping
 from time import monotonic, sleep
@@ -47,13 +48,16 @@ _BY_STATUS = {401: Unauthorized, 403: Unauthorized, 404: NotFound, 429: RateLimi
 
 
 class Http:
-    """Paths are relative to `url`. Without a `token`, QUERYLEARN_TOKEN is used (see `default_token`)."""
+    """Paths are relative to `url`. Without a `token`, QUERYLEARN_TOKEN is used (see `default_token`).
+
+    A user name and password in `url` are sent if there is no token, and are never shown.
+    """
 
     def __init__(
         self, url: str, token: str | None = None, *, timeout: float = TIMEOUT, retries: int = RETRIES
     ) -> None:
-        self.url = url.rstrip("/")
         _origin(url)
+        self.url, self._login = without_login(url).rstrip("/"), requests.utils.get_auth_from_url(url)
         self.token = (default_token(url) if token is None else token).strip()
         if not (self.token.isascii() and self.token.isprintable()):
             raise InvalidInput("a token is one line of printable ASCII")
@@ -97,7 +101,7 @@ class Http:
         url = self.url + path
         headers = {} if body is None else {"Content-Type": "application/json"}
         if method == "POST":
-            headers["Idempotency-Key"] = uuid.uuid4().hex
+            headers["Idempotency-Key"] = f'"{uuid.uuid4().hex}"'
         for failures in itertools.count(1):
             try:
                 response, content = self._try(method, url, body, params, headers)
@@ -109,10 +113,8 @@ class Http:
                 self._answered = True
                 if 200 <= response.status_code < 300:
                     break
-                wait = pause(
-                    failures, self.retries, response.status_code, response.headers.get("Retry-After")
-                )
-                if wait is None:
+                wait = pause(failures, self.retries, response.headers.get("Retry-After"))
+                if wait is None or not _passing(method, response.status_code, content):
                     raise self._refusal(response, content)
             sleep(wait)
         return response.status_code, content
@@ -139,6 +141,8 @@ class Http:
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self.token:
             request.headers["Authorization"] = f"Bearer {self.token}"
+        elif any(self._login):
+            requests.auth.HTTPBasicAuth(*(part.encode() for part in self._login))(request)
         return request
 
     def _refusal(self, response: requests.Response, content: bytes) -> QueryLearnError:
@@ -150,20 +154,24 @@ class Http:
         if status == ErrorType.LIMIT_EXCEEDED.status:
             return LimitExceeded(detail)
         if response.is_redirect:
-            detail = (
-                f"it redirects to {excerpt(response.headers['Location'])}; use that address if you trust it"
-            )
+            elsewhere = excerpt(without_login(response.headers["Location"]))
+            detail = f"it redirects to {elsewhere}; use that address if you trust it"
         elif status in (401, 404) and not self.token:
             detail += " (no token was sent: set QUERYLEARN_TOKEN, and any QUERYLEARN_URL to this server)"
         error = Closed if kind == ErrorType.CLOSED.type else _BY_STATUS.get(status, OracleError)
         return error(f"{response.url} answered {status}: {detail}", status, problem)
 
 
-def pause(
-    failures: int, retries: int, status: int | None = None, retry_after: str | None = None
-) -> float | None:
-    """Seconds to wait before the next try, or None to give up. `status` is None if there was no reply."""
-    if failures > retries or (status is not None and status not in _PASSING):
+def _passing(method: str, status: int, content: bytes) -> bool:
+    """Whether a refusal may pass. The Idempotency-Key draft answers 409 while a key's first try runs."""
+    if status == 409 and method == "POST":
+        return (_json_object(content) or {}).get("type") != ErrorType.CONFLICT.type
+    return status in _PASSING
+
+
+def pause(failures: int, retries: int, retry_after: str | None = None) -> float | None:
+    """Seconds to wait before the next try, or None to give up."""
+    if failures > retries:
         return None
     backoff = min(5.0, 0.05 * 2.0**failures) * random.uniform(0.5, 1)
     try:
@@ -183,14 +191,19 @@ def _origin(url: str) -> tuple[str, str, int]:
     try:
         parts = urlsplit(url)
         default_port = {"http": 80, "https": 443}[parts.scheme]
-        if parts.hostname:
+        if parts.hostname and url.count("@") == parts.netloc.count("@"):
             host = "127.0.0.1" if parts.hostname == "localhost" else parts.hostname
             return parts.scheme, host, parts.port or default_port
     except (KeyError, ValueError):
         pass
-    raise InvalidInput(
-        f"expected an address such as http://127.0.0.1:8000/v1/targets/NAME, got {excerpt(url)}"
-    )
+    hint = "; write @, /, ? and # in a password or a path as %40, %2F, %3F and %23" * ("@" in url)
+    example = "http://127.0.0.1:8000/v1/targets/NAME"
+    raise InvalidInput(f"expected an address such as {example}, got {excerpt(without_login(url))}{hint}")
+
+
+def without_login(url: str) -> str:
+    """An address as it may be shown, however malformed it is."""
+    return re.sub(r"(?s)^(\w+://)?.*@", r"\1", url)
 
 
 def _json_object(content: bytes) -> dict[str, Json] | None:

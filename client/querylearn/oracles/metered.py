@@ -12,7 +12,7 @@ from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
 from querylearn_schemas.model.points import check_points, to_string
 from querylearn_schemas.model.target import differ
 from querylearn_schemas.protocol.documents import BudgetSchema
-from querylearn_schemas.protocol.errors import BudgetExceeded, within
+from querylearn_schemas.protocol.errors import BudgetExceeded, Undecided, within
 from querylearn_schemas.protocol.fields import Json, load
 from querylearn_schemas.protocol.limits import MAX_POINTS
 
@@ -153,11 +153,18 @@ class Metered(Oracle):
         self.require(kind)
         self._afford(kind, cost)
         self._afford("requests", 1)
-        answer = query()
+        try:
+            answer = query()
+        except Undecided:
+            self._charge(kind, cost)  # the solver read the target, so the query is paid for
+            raise
+        self._charge(kind, cost)
+        return answer
+
+    def _charge(self, kind: str, cost: int) -> None:
         for meter in self._meters:
             meter.usage[kind] += cost
             meter.usage["requests"] += 1
-        return answer
 
     def _record(self, entry: dict[str, Json]) -> None:
         for meter in self._meters:

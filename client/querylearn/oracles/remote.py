@@ -86,7 +86,9 @@ class Remote(Oracle):
                     entries, following = _list(page, "entries"), page.get("next")
                     if following is not None and (type(following) is not int or following <= after):
                         raise InvalidInput(f"expected a later position, got {excerpt(following)}", "next")
-                yield from ({**e, "instance": self.instance} if type(e) is dict else e for e in entries)
+                for entry in entries:
+                    if type(entry) is not dict or not entry.get("undecided"):
+                        yield {**entry, "instance": self.instance} if type(entry) is dict else entry
                 after = following
 
     def _post(self, route: str, body: Json) -> dict[str, Json]:

@@ -16,6 +16,7 @@ from querylearn_schemas.protocol.fields import Json, load
 from ..errors import OutsideClass
 from ..learners.own import UserLearner
 from ..oracles.cache import Cache
+from ..oracles.http import without_login
 from ..oracles.metered import Metered
 from ..oracles.remote import connect
 from .learning import learn, resolve
@@ -128,7 +129,7 @@ def _named(items: Iterable[Any] | Mapping[str, Any], name_of: Callable[[Any], st
 
 def _target_name(source: Oracle | str) -> str:
     if isinstance(source, str):
-        return source.rstrip("/").rpartition("/")[2]
+        return without_login(source).rstrip("/").rpartition("/")[2]
     return source.description.name or "target"
 
 

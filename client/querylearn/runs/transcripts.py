@@ -1,7 +1,7 @@
 """Local transcript files: JSON Lines, a header and then one entry for each answer, written as it arrives."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import orjson
@@ -9,6 +9,8 @@ import orjson
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json, parse_json
+
+from ..oracles.earlier import may_be_same
 
 _FORMAT = {"format": "querylearn-transcript", "version": 1}
 
@@ -20,26 +22,57 @@ def _header(oracle: Oracle) -> dict[str, Json]:
 
 def read_transcript(path: str | Path, oracle: Oracle | None = None) -> list[Json]:
     """The entries of a file. A last line that a crash cut short is left out."""
-    header, *lines = Path(path).read_bytes().split(b"\n")
     with within(str(path)):
-        found = parse_json(header)
-        if type(found) is not dict or not _FORMAT.items() <= found.items():
-            raise InvalidInput("not a querylearn transcript of version 1")
-        if oracle and found != _header(oracle):
-            raise InvalidInput("this transcript is of another target; use another file")
-        return [parse_json(line) for line in lines[:-1] if line.strip()]
+        return _entries(_whole_lines(Path(path).read_bytes()), oracle)
 
 
 @contextmanager
 def appending(path: Path, oracle: Oracle) -> Iterator[tuple[list[Json], Callable[[Json], None]]]:
     """The entries that a file holds already, if it exists, and a function that adds one."""
-    with path.open("a+b", buffering=0) as file:
+    with path.open("a+b") as file:
 
-        def write(entry: Json) -> None:
-            file.write(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
+        def write(data: bytes) -> None:
+            file.write(data)
+            file.flush()
 
-        if not file.tell():
-            write(_header(oracle))
-        entries = read_transcript(path, oracle)
-        file.truncate(path.read_bytes().rfind(b"\n") + 1)
-        yield entries, write
+        file.seek(0)
+        content, header = file.read(), _line(_header(oracle))
+        kept = header if header.startswith(content) else _whole_lines(content)
+        with within(str(path)):
+            entries = _entries(kept, oracle)
+        file.truncate(min(len(kept), len(content)))
+        write(kept[len(content) :])
+        yield entries, lambda entry: write(_line(entry))
+
+
+def _line(entry: Json) -> bytes:
+    return orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _whole_lines(content: bytes) -> bytes:
+    """A last line that lacks only its newline gets one. Any other unfinished line is dropped."""
+    end = content.rfind(b"\n") + 1
+    with suppress(InvalidInput):
+        parse_json(content[end:])
+        return content + b"\n"
+    return content[:end]
+
+
+def _entries(content: bytes, oracle: Oracle | None) -> list[Json]:
+    first, *lines = content.split(b"\n")
+    header = None
+    with suppress(InvalidInput):
+        header = parse_json(first)
+    if type(header) is not dict or not _FORMAT.items() <= header.items():
+        raise InvalidInput("not a querylearn transcript of version 1")
+    if oracle and not (
+        may_be_same(header.get("instance"), oracle.instance)
+        and header | {"instance": oracle.instance} == _header(oracle)
+    ):
+        raise InvalidInput("this transcript is of another target; use another file")
+    entries = []
+    for number, line in enumerate(lines, 2):
+        if line.strip():
+            with within(f"line {number}"):
+                entries.append(parse_json(line))
+    return entries
