@@ -1,6 +1,11 @@
 """The SDK's own errors. All descend from `QueryLearnError`."""
 
+from typing import TYPE_CHECKING
+
 from querylearn_schemas.protocol.errors import QueryLearnError
+
+if TYPE_CHECKING:
+    from querylearn_schemas.model.concepts import Concept
 
 
 class OracleError(QueryLearnError):
@@ -46,3 +51,16 @@ class Contradiction(QueryLearnError):
 
 class OutsideClass(QueryLearnError):
     """The target is not of the kind that this learner can learn."""
+
+
+class GaveUp(QueryLearnError):
+    """A learner ends the run, which then has this `status`: "not-converging" or "outside-class".
+
+    The result holds `hypothesis`, or without one, the best that was put to the oracle.
+    """
+
+    def __init__(
+        self, reason: str, hypothesis: "Concept | None" = None, status: str = "not-converging"
+    ) -> None:
+        super().__init__(reason)
+        self.hypothesis, self.status = hypothesis, status

@@ -126,3 +126,13 @@ def test_the_tutorials_learner_runs_by_name(command, monkeypatch):
     assert json.loads(done.stdout)["exact"]
     done = command("compare", "triage", "--learner", "my_learner:tabulate", "--json")
     assert json.loads(done.stdout)["runs"][0]["exact"]
+
+
+def test_runs_repeat_over_seeds_and_the_table_shows_their_spread(tmp_path):
+    comparison = ql.compare(Teacher(TREE, seed=0), ["tree", "monotone"], seed=3, seeds=5)
+    assert [run.seed for run in comparison.runs] == [3, 4, 5, 6, 7] * 2
+    counts = sorted(ql.learn(Teacher(TREE, seed=0), "tree", seed=seed).usage["mq"] for seed in range(3, 8))
+    _, tree, monotone = str(comparison).splitlines()
+    assert f" {counts[2]} ({counts[0]}–{counts[4]}) " in tree and " refused " in monotone
+    comparison.plot(tmp_path / "spread.png")
+    assert (tmp_path / "spread.png").read_bytes().startswith(b"\x89PNG")

@@ -31,7 +31,14 @@ def _entrants(context: click.Context, parameter: click.Parameter, given: tuple[s
     help="A name or module:function, and any options: 'cdnf group_testing=true'. Give it once for each.",
 )
 @budget_option
-@click.option("--seed", default=0, show_default=True, help="The learners' seed.")
+@click.option("--seed", default=0, show_default=True, help="The learners' first seed.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Repeat each run with this many seeds, and show the median, the least and the most.",
+)
 @click.option(
     "--plot",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),

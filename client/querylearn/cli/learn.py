@@ -18,6 +18,7 @@ from .shared import (
     pairs,
     start,
     usage_text,
+    weight_option,
 )
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ _output_option = click.option(
     "--option", "options", multiple=True, callback=pairs, metavar="NAME=VALUE", help="For the learner."
 )
 @budget_option
+@weight_option
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same run.")
 @click.option(
     "--transcript",
@@ -124,5 +126,5 @@ def _report(result: "Result", output: Path | None, as_json: bool, **extra: str) 
         click.echo(str(result.hypothesis))
     if output:
         result.hypothesis.save(output)
-    if result.status in ("budget", "undecided", "closed", "interrupted"):
+    if not result.finished:
         sys.exit(NOT_EXACT)

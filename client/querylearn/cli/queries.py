@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from .shared import echo_json, json_option, oracle_argument, start
+from .shared import Verdict, echo_json, json_option, oracle_argument, start
 
 if TYPE_CHECKING:
     from querylearn_schemas.model.oracle import HypothesisLike
@@ -85,7 +85,11 @@ def _hypothesis(text: str) -> "HypothesisLike":
 
 
 def _comparison(kind: str, verdict: str, summary: str) -> click.Command:
-    @click.command(kind, help=f"{summary} HYPOTHESIS is an expression, a concept's JSON, or a file.")
+    details = """HYPOTHESIS is an expression, a concept's JSON, or a file.
+
+    The exit status is 0 for yes, 1 for no, and 2 for an error."""
+
+    @click.command(kind, Verdict, help=f"{summary} {details}")
     @oracle_argument
     @click.argument("hypothesis")
     @json_option
@@ -100,6 +104,7 @@ def _comparison(kind: str, verdict: str, summary: str) -> click.Command:
             ones = [name for name, bit in zip(names, found.point, strict=True) if bit == "1"]
             click.echo(f"no: at {found.point} the target is {_text(found.value)}")
             click.echo(f"true there: {', '.join(ones) or 'no variable'}")
+        sys.exit(1 if found else 0)
 
     return command
 

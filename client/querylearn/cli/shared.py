@@ -1,6 +1,7 @@
 """What the commands have in common: error messages, JSON output and options."""
 
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,16 +13,28 @@ if TYPE_CHECKING:
     from ..oracles.remote import Connection
 
 
+class Verdict(click.Command):
+    """A command that exits with 1 to say "no". So its errors exit with 2."""
+
+
 class Group(click.Group):
-    """Reports an expected error in one line, with exit status 1."""
+    """Reports an expected error in one line, with exit status 1, or for a `Verdict`, 2."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
+        except (BrokenPipeError, click.exceptions.Exit):
             raise  # click ends quietly
-        except (QueryLearnError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+        except (Exception, KeyboardInterrupt) as error:
+            expected = isinstance(error, QueryLearnError | OSError)
+            failure = click.ClickException(str(error)) if expected else error
+            if not isinstance(self.commands.get(ctx.invoked_subcommand or ""), Verdict):
+                raise failure from error.__cause__
+            if isinstance(failure, click.ClickException):
+                failure.show()
+            elif not isinstance(failure, KeyboardInterrupt):
+                traceback.print_exc()
+            ctx.exit(2)
 
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -120,4 +133,12 @@ budget_option = click.option(
     callback=pairs,
     metavar="KIND=N",
     help="Limit mq, eq, sq, examples or requests.",
+)
+weight_option = click.option(
+    "--weight",
+    "weights",
+    multiple=True,
+    callback=pairs,
+    metavar="KIND=PRICE",
+    help="The price of mq, eq, sq, examples or requests, in place of the oracle's own.",
 )

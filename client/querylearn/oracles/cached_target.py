@@ -6,7 +6,7 @@ paused at its EQ, and one learner can run others on views of its own target.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from querylearn_schemas.model.concepts import Concept
@@ -16,6 +16,7 @@ from querylearn_schemas.model.oracle import HypothesisQuery, Oracle
 from .cache import Labelled as Labelled
 from .cache import labelled
 from .metered import Metered
+from .prices import EVEN
 
 Learning = Generator[Concept, Labelled, NoReturn]
 
@@ -27,6 +28,13 @@ class CachedTarget(ABC):
     lattice: Lattice
     split: tuple[int, ...] | None = None  # the tree's variables, if the target publishes them
     findings: dict[str, Any]  # what a learner reports beside its hypothesis, as JSON
+    weights: Mapping[str, float] = EVEN  # the price of each kind of query; that of `requests` may change
+    budgeted = False  # whether a budget will end the run
+    tested = False  # whether EQ is answered by testing. The points tested then become known here too.
+
+    def inherit(self, parent: "CachedTarget") -> None:
+        """Take on the terms of the target that this one's queries go to."""
+        self.weights, self.budgeted, self.tested = parent.weights, parent.budgeted, parent.tested
 
     @abstractmethod
     def mq(self, points: Sequence[int]) -> list[Value]:
@@ -43,8 +51,16 @@ class CachedTarget(ABC):
 class View(CachedTarget):
     """Knows only the points that were asked through it. So a resumed run retraces the first."""
 
-    def __init__(self, n: int, lattice: Lattice, ask: Callable[[list[int]], list[Value]]) -> None:
+    def __init__(
+        self,
+        n: int,
+        lattice: Lattice,
+        ask: Callable[[list[int]], list[Value]],
+        parent: CachedTarget | None = None,
+    ) -> None:
         self.n, self.lattice, self.findings, self._ask = n, lattice, {}, ask
+        if parent:
+            self.inherit(parent)
         self._told: dict[int, Value] = {}
         self._known: list[Labelled] = []
 
@@ -68,7 +84,8 @@ class CachedOracle(View):
     def __init__(self, oracle: Oracle) -> None:
         self.oracle = oracle if isinstance(oracle, Metered) else Metered(oracle)
         super().__init__(oracle.description.n, oracle.outputs, self.oracle.at)
-        self.split = oracle.description.split
+        self.split, self.weights = oracle.description.split, self.oracle.weights
+        self.budgeted = self.oracle.budgeted
 
     def refute(self, kind: HypothesisQuery, hypothesis: Concept) -> Labelled | None:
         """EQ or SQ. This is for the driver: a learner yields its hypothesis."""
@@ -84,6 +101,7 @@ class Mapped(CachedTarget):
     def __init__(self, f: CachedTarget, lattice: Lattice, through: Callable[[Value], Value]) -> None:
         self.n, self.lattice, self.split, self.findings = f.n, lattice, f.split, {}
         self._f, self._through = f, through
+        self.inherit(f)
 
     def mq(self, points: Sequence[int]) -> list[Value]:
         return list(map(self._through, self._f.mq(points)))

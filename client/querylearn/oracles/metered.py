@@ -1,5 +1,7 @@
 """Caching, counting, budgets, recording and replay, around any oracle."""
 
+import math
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -19,6 +21,7 @@ from querylearn_schemas.protocol.limits import MAX_POINTS
 from ..errors import Contradiction
 from .cache import Cache, Labelled, labelled
 from .earlier import EarlierAnswers
+from .prices import EVEN, Link, read_weights
 
 T = TypeVar("T")
 _RECENT = 16
@@ -37,6 +40,7 @@ class Metered(Oracle):
         oracle: Oracle,
         *,
         budget: Mapping[str, int] | None = None,
+        weights: Mapping[str, float] | None = None,
         resume: Iterable[Json] = (),
         on_answer: Callable[[dict[str, Json]], None] | None = None,
     ) -> None:
@@ -53,6 +57,17 @@ class Metered(Oracle):
         self._oracle: Oracle = inner._oracle if inner else oracle
         self._meters: list[Metered] = [*inner._meters, self] if inner else [self]
         self._counterexamples: list[Labelled] = []
+        self._stated: dict[str, float] = (inner._stated if inner else {}) | read_weights(weights or {})
+        self.weights = EVEN | self._stated
+        self._link: Link | None = inner._link if inner else None  # a remote oracle's
+
+    def left(self, kind: str) -> float:
+        """What the budgets still allow of one kind."""
+        return min(meter.budget.get(kind, math.inf) - meter.usage[kind] for meter in self._meters)
+
+    @property
+    def budgeted(self) -> bool:
+        return any(self.left(kind) < math.inf for kind in self.usage)
 
     @property
     def instance(self) -> str | None:
@@ -145,20 +160,23 @@ class Metered(Oracle):
         return point, value
 
     def _afford(self, kind: str, cost: int) -> None:
-        for meter in self._meters:
-            if kind in meter.budget and cost > (left := meter.budget[kind] - meter.usage[kind]):
-                raise BudgetExceeded(f"this needs {cost} {kind}, and the budget has {left} left")
+        if cost > (left := self.left(kind)):
+            raise BudgetExceeded(f"this needs {cost} {kind}, and the budget has {left} left")
 
     def _buy(self, kind: str, cost: int, query: Callable[[], T]) -> T:
         self.require(kind)
         self._afford(kind, cost)
         self._afford("requests", 1)
+        started = time.monotonic()
         try:
             answer = query()
         except Undecided:
             self._charge(kind, cost)  # the solver read the target, so the query is paid for
             raise
         self._charge(kind, cost)
+        if self._link and "requests" not in self._stated and self.left("mq") == math.inf:
+            self._link.timed(time.monotonic() - started)  # where MQ are limited, none is spent to save time
+            self.weights["requests"] = self._link.price * self.weights["mq"]
         return answer
 
     def _charge(self, kind: str, cost: int) -> None:

@@ -1,7 +1,8 @@
 """Any URL that serves the oracle protocol."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from urllib.parse import quote, unquote
@@ -18,6 +19,7 @@ from ..errors import BadAnswer, NotFound, OracleError
 from .cache import labelled
 from .http import RETRIES, TIMEOUT, Http
 from .metered import Metered
+from .prices import EVEN, Link
 
 _TARGET_URL = re.compile(r"(?P<server>.+)/v1/targets/(?P<name>[^/]+)")
 _NO_ROUTE = (404, 405, 501)
@@ -109,10 +111,15 @@ class Remote(Oracle):
         labelled(example := Example(data["point"], data["value"]), self.description)
         return example
 
+    def published(self, field: str, kinds: Iterable[str]) -> dict[str, Json]:
+        """The numbers that the description gives for these kinds, under `field`."""
+        given = self.info[field] if type(self.info.get(field)) is dict else {}
+        return {
+            kind: given[kind] for kind in kinds if type(given.get(kind)) in (int, float) and given[kind] >= 0
+        }
+
     def _limit(self, name: str, default: int) -> int:
-        limits = self.info.get("limits")
-        limit = limits.get(name) if type(limits) is dict else None
-        return limit if type(limit) is int and limit > 0 else default
+        return int(self.published("limits", [name]).get(name, 0)) or default
 
     @contextmanager
     def _checking(self) -> Iterator[None]:
@@ -132,8 +139,11 @@ class Connection(Metered):
     """A remote oracle behind a cache. To resume an attempt later, connect to its `url`."""
 
     def __init__(self, remote: Remote, budget: Mapping[str, int] | None = None) -> None:
-        super().__init__(remote, budget=budget)
-        self.url, self.info = remote.http.url, remote.info
+        super().__init__(remote, budget=budget, weights=remote.published("weights", EVEN))
+        self.url, self.info, self._link = remote.http.url, remote.info, Link()
+        spent = remote.published("usage", EVEN)
+        for kind, most in remote.published("budget", EVEN).items():
+            self.budget[kind] = min(self.budget.get(kind, math.inf), most - spent.get(kind, 0))
 
 
 def connect(

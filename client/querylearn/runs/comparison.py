@@ -4,13 +4,19 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.documents import BudgetSchema
-from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError, UnsupportedQuery, within
+from querylearn_schemas.protocol.errors import (
+    InvalidInput,
+    QueryLearnError,
+    UnsupportedQuery,
+    excerpt,
+    within,
+)
 from querylearn_schemas.protocol.fields import Json, load
 
 from ..errors import OutsideClass
@@ -20,7 +26,7 @@ from ..oracles.http import without_login
 from ..oracles.metered import Metered
 from ..oracles.remote import connect
 from .learning import learn, resolve
-from .result import Run
+from .result import Repeats, Run
 
 Entrant = str | UserLearner | tuple[str | UserLearner, Mapping[str, Any]]  # a learner, perhaps with options
 
@@ -36,13 +42,20 @@ class Comparison:
         """The kinds of usage that some run has, each with its heading."""
         return {kind: text for kind, text in _HEADINGS.items() if any(r.usage.get(kind) for r in self.runs)}
 
+    @property
+    def repeats(self) -> list[Repeats]:
+        groups = groupby(self.runs, lambda run: (run.target, run.learner))
+        return [Repeats(target, learner, list(runs)) for (target, learner), runs in groups]
+
     def __str__(self) -> str:
+        """Over several seeds, each figure is the median, with the least and the most in brackets."""
         kinds = self.kinds
         rows = [["target", "learner", "status", *kinds.values(), "size", "seconds"]]
-        for run in self.runs:
-            counts = [f"{run.usage.get(kind, 0):,}" for kind in kinds]
-            size = f"{run.result.hypothesis.concept.size:,}" if run.result else "-"
-            rows.append([run.target, run.learner, run.status, *counts, size, f"{run.seconds:.2f}"])
+        for each in self.repeats:
+            counts = [each.spent(kind).text() for kind in kinds]
+            size, seconds = each.spread(lambda run: run.size), each.spread(lambda run: run.seconds)
+            figures = [*counts, size.text() if size else "-", seconds.text(".2f") if seconds else "-"]
+            rows.append([each.target, each.learner, each.status, *figures])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         aligned = [str.ljust] * 3 + [str.rjust] * (len(widths) - 3)
         lines = (zip(aligned, row, widths, strict=True) for row in rows)
@@ -55,7 +68,7 @@ class Comparison:
         """Save a bar chart, in the format that the file's ending names. Needs the `plot` extra."""
         from .plots import plot_runs
 
-        plot_runs(self.runs, self.kinds, Path(path))
+        plot_runs(self.repeats, self.kinds, Path(path))
 
 
 class _Apart(Metered):
@@ -74,17 +87,21 @@ def compare(
     learners: Iterable[Entrant] | Mapping[str, Entrant],
     *,
     seed: int = 0,
+    seeds: int = 1,
     budget: Mapping[str, int] | None = None,
     on_run: Callable[[Run], None] | None = None,
 ) -> Comparison:
     """Run every learner on every oracle, each run with the whole `budget` and no answer from another.
 
+    Each pair runs `seeds` times, with the seeds from `seed` up.
     An oracle may be a URL, which each run connects to afresh: with a token, in an attempt of its own.
     A learner is as for `learn`, or a pair of that and its options. Mappings give the names to show. A run
     that fails is reported and the rest go on; Ctrl-C ends the comparison with the runs so far.
     """
     with within("budget"):
         load(BudgetSchema(), budget or {})
+    if type(seeds) is not int or seeds < 1:
+        raise InvalidInput(f"expected a count of 1 or more, got {excerpt(seeds)}", "seeds")
     targets = _named([oracles] if isinstance(oracles, Oracle | str) else oracles, _target_name)
     entrants = _named([learners] if isinstance(learners, str) else learners, _learner_name)
     if not targets or not entrants:
@@ -92,8 +109,9 @@ def compare(
     for learner, options in map(_with_options, entrants.values()):
         resolve(learner, seed, options)  # a slip in the last name is found before anything is spent
     runs = []
-    for target, name in product(targets, entrants):
-        runs.append(_run(target, targets[target], name, entrants[name], seed=seed, budget=budget))
+    for target, name, each in product(targets, entrants, range(seed, seed + seeds)):
+        run = _run(target, targets[target], name, entrants[name], seed=each, budget=budget)
+        runs.append(run._replace(seed=each))
         if on_run:
             on_run(runs[-1])
         if runs[-1].status == "interrupted":

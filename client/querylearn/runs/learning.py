@@ -14,6 +14,7 @@ from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.errors import InvalidInput
 from querylearn_schemas.protocol.fields import Json
 
+from ..errors import GaveUp
 from ..hypothesis import Hypothesis
 from ..learners import DEFAULT, LEARNERS
 from ..learners.conclusion import STOPS, Conclusion, cut_short
@@ -34,6 +35,7 @@ def learn(
     *,
     seed: int = 0,
     budget: Mapping[str, int] | None = None,
+    weights: Mapping[str, float] | None = None,
     transcript: str | Path | None = None,
     resume: str | Path | Result | Iterable[Json] = (),
     progress: Callable[[Progress], None] | None = None,
@@ -42,6 +44,7 @@ def learn(
     """Learn the oracle's target.
 
     `learner` is a built-in's name, `"module:function"`, or a function of an oracle; `options` go to it.
+    `weights` are the prices that it should go by, where they differ from those that the oracle publishes.
     Answers are appended to the file `transcript`. Those already in that file, in `resume`, or in the
     oracle's own log are not paid for again. When a budget runs out, an EQ is undecided or Ctrl-C is
     pressed, the result holds the best hypothesis so far and is not exact.
@@ -61,10 +64,12 @@ def learn(
                 latest = metered.recent[-1] if metered.recent else None
                 progress(Progress(dict(metered.usage), time.monotonic() - started, latest))
 
-        metered = Metered(oracle, budget=budget, resume=earlier, on_answer=on_answer)
+        metered = Metered(oracle, budget=budget, weights=weights, resume=earlier, on_answer=on_answer)
         target = CachedOracle(metered)
         try:
             ended = run(target)
+        except GaveUp as stop:
+            ended = Conclusion(stop.hypothesis or _best(metered), stop.status, str(stop))
         except tuple(STOPS) as stop:
             ended = metered.accepted.get("eq") or cut_short(_best(metered), stop)
     concept, status, reason, findings = ended if isinstance(ended, Conclusion) else _standing(ended, metered)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError
 
-from .result import Run
+from .result import Repeats
 
 try:
     from matplotlib import rc_context
@@ -17,7 +17,8 @@ try:
 except ImportError:
     raise QueryLearnError("a plot needs matplotlib: pip install matplotlib") from None
 
-_FINISHED = ("exact", "superset", "sampled", "pac")
+_CAPTION = "Spent, on a log scale. A pale bar is a run that did not finish."
+_WHISKERS = "\nBars are medians over the seeds, and whiskers span them all."
 
 
 def check_path(path: Path) -> None:
@@ -27,11 +28,11 @@ def check_path(path: Path) -> None:
         raise InvalidInput(f"cannot save a plot in {path.parent}: there is no such folder")
 
 
-def plot_runs(runs: Sequence[Run], kinds: Mapping[str, str], path: Path) -> None:
-    """A panel for each kind of query, and in it a bar for each run, under the name of its target."""
+def plot_runs(runs: Sequence[Repeats], kinds: Mapping[str, str], path: Path) -> None:
+    """A panel for each kind of query, and in it a bar for each learner, under the name of its target."""
     check_path(path)
     labels: list[str] = []
-    placed: dict[int, Run] = {}
+    placed: dict[int, Repeats] = {}
     for target, group in groupby(runs, key=lambda run: run.target):
         labels.append(target[:60])
         for run in group:
@@ -48,19 +49,22 @@ def plot_runs(runs: Sequence[Run], kinds: Mapping[str, str], path: Path) -> None
         panels[0].set_ylim(len(labels) - 0.4, -0.6)
         for row, label in enumerate(panels[0].get_yticklabels()):
             label.set_fontweight("normal" if row in placed else "bold")
-        figure.supxlabel("Spent, on a log scale. A pale bar is a run that did not finish.", fontsize="medium")
+        figure.supxlabel(_CAPTION + _WHISKERS * any(len(each.runs) > 1 for each in runs), fontsize="medium")
         figure.savefig(path, dpi=120)
 
 
-def _bars(panel: Axes, placed: Mapping[int, Run], kind: str) -> None:
+def _bars(panel: Axes, placed: Mapping[int, Repeats], kind: str) -> None:
     learners = list(dict.fromkeys(run.learner for run in placed.values()))
-    counts = {row: run.usage.get(kind, 0) for row, run in placed.items()}
-    for row, run in placed.items():
-        colour = f"C{learners.index(run.learner) % 10}"
-        bar = panel.barh(row, counts[row], color=colour, alpha=1 if run.status in _FINISHED else 0.3)
-        panel.bar_label(bar, [f"{counts[row]:,}"], padding=3, fontsize="small")
+    spent = {row: each.spent(kind) for row, each in placed.items()}
+    for row, each in placed.items():
+        median, least, most = spent[row]
+        colour = f"C{learners.index(each.learner) % 10}"
+        finished = all(run.result and run.result.finished for run in each.runs)
+        whiskers = [[median - least], [most - median]] if least < most else None
+        bar = panel.barh(row, median, xerr=whiskers, color=colour, alpha=1 if finished else 0.3)
+        panel.bar_label(bar, [f"{median:,.0f}"], padding=3, fontsize="small")
     panel.set_xscale("symlog", linthresh=1, linscale=0.3)
-    panel.set_xlim(0, max(2, *counts.values()) ** 1.2 * 2)
+    panel.set_xlim(0, max(2, *(each.most for each in spent.values())) ** 1.2 * 2)
     panel.xaxis.set_major_formatter(EngFormatter(sep=""))
     panel.tick_params(left=False)
     panel.spines[["top", "right"]].set_visible(False)

@@ -1,5 +1,8 @@
 """What a run gives back."""
 
+import statistics
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,6 +10,8 @@ from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.protocol.fields import Json
 
 from ..hypothesis import Hypothesis
+
+FINISHED = ("exact", "sampled", "pac", "superset", "unconfirmed")
 
 
 class Progress(NamedTuple):
@@ -18,7 +23,7 @@ class Progress(NamedTuple):
 @dataclass(frozen=True)
 class Result:
     hypothesis: Hypothesis = field(repr=False)
-    status: str  # exact, sampled, pac, superset, unconfirmed, budget, undecided, closed or interrupted
+    status: str  # one of `FINISHED`, or why the run stopped early
     reason: str
     usage: dict[str, int]  # what this run paid for
     learner: str
@@ -30,6 +35,11 @@ class Result:
     def exact(self) -> bool:
         """Whether the oracle proved the hypothesis equal to the target."""
         return self.status == "exact"
+
+    @property
+    def finished(self) -> bool:
+        """Whether the learner came to its end, and was not stopped early."""
+        return self.status in FINISHED
 
     def to_json(self) -> dict[str, Json]:
         return {
@@ -56,8 +66,43 @@ class Run(NamedTuple):
     usage: dict[str, int]
     seconds: float
     result: Result | None = None
+    seed: int = 0
+
+    @property
+    def size(self) -> int | None:
+        return self.result.hypothesis.concept.size if self.result else None
 
     def to_json(self) -> dict[str, Json]:
         fields = self._asdict() | {"exact": self.status == "exact", "seconds": round(self.seconds, 3)}
         del fields["result"]
-        return fields | {"size": self.result and self.result.hypothesis.concept.size}
+        return fields | {"size": self.size}
+
+
+class Spread(NamedTuple):
+    median: float
+    least: float
+    most: float
+
+    def text(self, form: str = ",.0f") -> str:
+        median, least, most = (format(number, form) for number in self)
+        return median if least == most else f"{median} ({least}–{most})"
+
+
+class Repeats(NamedTuple):
+    """The runs of one learner on one target, one for each seed."""
+
+    target: str
+    learner: str
+    runs: list[Run]
+
+    @property
+    def status(self) -> str:
+        counts = Counter(run.status for run in self.runs)
+        return ", ".join(f"{count} " * (len(counts) > 1) + status for status, count in counts.most_common())
+
+    def spread(self, measure: Callable[[Run], float | None]) -> Spread | None:
+        numbers = [number for run in self.runs if (number := measure(run)) is not None]
+        return Spread(statistics.median(numbers), min(numbers), max(numbers)) if numbers else None
+
+    def spent(self, kind: str) -> Spread:
+        return self.spread(lambda run: run.usage.get(kind, 0)) or Spread(0, 0, 0)

@@ -90,7 +90,10 @@ class Parts:
         self, learner: Learner, variables: Sequence[int], lattice: Lattice, ask: Ask, what: str, leader: int
     ) -> Part:
         view = View(
-            len(variables), lattice, lambda points: ask([renumber_mask(p, variables) for p in points])
+            len(variables),
+            lattice,
+            lambda points: ask([renumber_mask(p, variables) for p in points]),
+            self._f,
         )
 
         def learning() -> Learning:
