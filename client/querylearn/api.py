@@ -11,27 +11,30 @@ from querylearn_schemas.protocol.errors import (
     UnsupportedQuery,
 )
 
+from .boxes import BlackBox, Endpoint, Person, Program, load_box
 from .dimensions import FiniteClass, read_class, vc_dimension
 from .dimensions.targets import member_target
 from .errors import (
     BadAnswer,
+    CallFailed,
     Closed,
     Contradiction,
     GaveUp,
+    Inconsistent,
     NotFound,
     OracleError,
     OutsideClass,
     RateLimited,
+    Rejected,
     Unauthorized,
     Unreachable,
 )
 from .files import from_sklearn, load
 from .hypothesis import Hypothesis
 from .learners import LEARNERS
-from .oracles.blackbox import BlackBox
 from .oracles.metered import Metered
-from .oracles.person import Person
 from .oracles.remote import Connection, connect
+from .oracles.testing import Testing
 from .runs.comparison import Comparison, compare
 from .runs.learning import learn
 from .runs.result import Progress, Result
@@ -43,15 +46,18 @@ __all__ = [
     "BadAnswer",
     "BlackBox",
     "BudgetExceeded",
+    "CallFailed",
     "Closed",
     "Comparison",
     "Connection",
     "Contest",
     "Contradiction",
+    "Endpoint",
     "Example",
     "FiniteClass",
     "GaveUp",
     "Hypothesis",
+    "Inconsistent",
     "InvalidInput",
     "LimitExceeded",
     "Metered",
@@ -60,12 +66,15 @@ __all__ = [
     "OracleError",
     "OutsideClass",
     "Person",
+    "Program",
     "Progress",
     "QueryLearnError",
     "RateLimited",
+    "Rejected",
     "Result",
     "Server",
     "Target",
+    "Testing",
     "Unauthorized",
     "Undecided",
     "Unreachable",
@@ -75,6 +84,7 @@ __all__ = [
     "from_sklearn",
     "learn",
     "load",
+    "load_box",
     "member_target",
     "read_class",
     "vc_dimension",

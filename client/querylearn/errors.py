@@ -15,6 +15,7 @@ class OracleError(QueryLearnError):
         super().__init__(message)
         self.status = status
         self.problem = problem or {}
+        self.retry_after: str | None = None  # the reply's header
 
 
 class Unauthorized(OracleError):
@@ -44,8 +45,23 @@ class BadAnswer(OracleError):
 class Contradiction(QueryLearnError):
     """The oracle gave answers about one point that cannot all be true."""
 
-    def __init__(self, point: str, reason: str) -> None:
+    def __init__(self, point: object, reason: str) -> None:
         super().__init__(f"the oracle contradicts itself at point {point}: {reason}")
+        self.point = point
+
+
+class Inconsistent(Contradiction):
+    """A box gave two different values when it was called twice on one case."""
+
+    def __init__(self, point: object, first: object, second: object) -> None:
+        super().__init__(point, f"its value was {first!r}, and when asked again, {second!r}")
+
+
+class CallFailed(QueryLearnError):
+    """A black box gave no answer for `point`, even after every retry. `__cause__` is its last error."""
+
+    def __init__(self, message: str, point: object) -> None:
+        super().__init__(message)
         self.point = point
 
 
@@ -64,3 +80,11 @@ class GaveUp(QueryLearnError):
     ) -> None:
         super().__init__(reason)
         self.hypothesis, self.status = hypothesis, status
+
+
+class Rejected(QueryLearnError):
+    """A program or an endpoint refused a case. In `raises`, that is an outcome, which `outcome` names."""
+
+    def __init__(self, message: str, outcome: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome

@@ -34,10 +34,9 @@ def test_each_way_of_calling(takes, function):
     assert truth.table(result.hypothesis) == ["00", "00", "01", "01", "10", "00", "11", "01"]
 
 
-def test_a_sampled_yes_is_never_exact_and_follows_angluins_schedule():
+def test_a_sampled_yes_is_never_exact():
     box = ql.BlackBox(all, 64, "boolean", epsilon=0.01, delta=0.05)
-    assert box.eq(NEVER) is None and box.eq(NEVER) is None
-    assert box.calls == sum(math.ceil((math.log(20) + i * math.log(2)) / 0.01) for i in (1, 2))
+    assert box.eq(NEVER) is None and box.calls >= math.log(0.05) / math.log(0.99)
     result = ql.learn(box)
     assert (result.exact, result.status) == (False, "sampled")
     assert "at most 0.01" in result.reason

@@ -2,7 +2,7 @@
 
 import click
 
-from . import compare, contest, dimensions, files, learn, queries, targets, tokens, verify
+from . import compare, contest, dimensions, files, learn, pruning, queries, targets, tokens, verify
 from .shared import Group
 
 
@@ -23,6 +23,7 @@ main.add_command(queries.examples)
 main.add_command(targets.target)
 main.add_command(files.export)
 main.add_command(tokens.token)
+main.add_command(pruning.prune)
 main.add_command(dimensions.vc)
 main.add_command(dimensions.dimensions)
 main.add_command(dimensions.member)

@@ -7,12 +7,13 @@ from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.protocol.errors import BudgetExceeded, Undecided
 from querylearn_schemas.protocol.fields import Json
 
-from ..errors import Closed
+from ..errors import Closed, Inconsistent
 
 STOPS: dict[type[BaseException], str] = {  # what cuts a run short, and the status that it then has
     BudgetExceeded: "budget",
     Undecided: "undecided",
     Closed: "closed",
+    Inconsistent: "inconsistent",
     KeyboardInterrupt: "interrupted",
 }
 

@@ -6,19 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.model.oracle import Example
-from querylearn_schemas.model.points import from_string, to_string
+from querylearn_schemas.protocol.errors import within
 from querylearn_schemas.protocol.fields import Json
 
-Labelled = tuple[int, Value]  # a point and the target's value there
+Labelled = tuple[Point, Value]  # a point and the target's value there
 
 _LARGE = 1000  # points in a batch
 _MOST_SHELVED = 2**19
 
 
 def labelled(example: Example, description: Description) -> Labelled:
-    return from_string(example.point, description.n, "point"), description.outputs.load(example.value)
+    with within("point"):
+        point = description.inputs.load(example.point)
+    return point, description.outputs.load(example.value)
 
 
 class Cache:
@@ -28,26 +31,29 @@ class Cache:
 
     def __init__(self, description: Description) -> None:
         self._description = description
-        self._values: dict[int, Value] = {}
-        self.shelf: list[Iterable[tuple[str, Json]]] = []  # only for points that `reserve` has accepted
+        self._values: dict[Point, Value] = {}
+        self.unspecified: set[Point] = set()  # the points that are known to lie outside `care`
+        self.shelf: list[tuple[Sequence[Json], list[Json]]] = []  # only for points that `reserve` accepted
         self._hashes: NDArray[np.int64] | None = None  # sorted; of every point known or reserved
 
     @property
-    def values(self) -> dict[int, Value]:
+    def values(self) -> dict[Point, Value]:
+        inputs, load = self._description.inputs, self._description.outputs.load
         while self.shelf:
-            self._values.update(labelled(Example(*pair), self._description) for pair in self.shelf.pop())
+            points, values = self.shelf.pop()
+            self._values.update(zip(inputs.points(inputs.load_batch(points)), map(load, values), strict=True))
         self._hashes = None
         return self._values
 
-    def reserve(self, points: Sequence[str]) -> bool:
-        """Whether a batch may be shelved: it is large, and its points are distinct and new."""
-        if len(points) < max(_LARGE, len(self._values)):
+    def reserve(self, points: Sequence[Json]) -> bool:
+        """Whether a batch may be shelved: it is large, and its points are distinct, new bit strings."""
+        if len(points) < max(_LARGE, len(self._values)) or set(map(type, points)) != {str}:
             return False
         if self._hashes is None:
-            self._hashes = _hashes([to_string(point, self._description.n) for point in self._values])
+            self._hashes = _hashes(map(self._description.inputs.dump, self._values))
         self._hashes = hashes = np.sort(np.concatenate([self._hashes, _hashes(points)]), kind="stable")
         return len(hashes) <= _MOST_SHELVED and bool((hashes[1:] != hashes[:-1]).all())
 
 
-def _hashes(points: Sequence[str]) -> NDArray[np.int64]:
-    return np.sort(np.fromiter(map(hash, points), np.int64, len(points)))
+def _hashes(points: Iterable[str]) -> NDArray[np.int64]:
+    return np.sort(np.fromiter(map(hash, points), np.int64))

@@ -7,9 +7,13 @@ paused at its EQ, and one learner can run others on views of its own target.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
 from typing import Any, NoReturn
 
 from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.description import default_names
+from querylearn_schemas.model.inputs import Flags, Inputs, Point
 from querylearn_schemas.model.lattices import Lattice, Value
 from querylearn_schemas.model.oracle import HypothesisQuery, Oracle
 
@@ -31,20 +35,27 @@ class CachedTarget(ABC):
     weights: Mapping[str, float] = EVEN  # the price of each kind of query; that of `requests` may change
     budgeted = False  # whether a budget will end the run
     tested = False  # whether EQ is answered by testing. The points tested then become known here too.
+    tolerance = 0.0  # if so, floats are compared by `testing.close` with this
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """With typed inputs a point is a tuple of keys, and a hypothesis is a `TypedConcept`."""
+        return Flags(default_names(self.n))
 
     def inherit(self, parent: "CachedTarget") -> None:
         """Take on the terms of the target that this one's queries go to."""
         self.weights, self.budgeted, self.tested = parent.weights, parent.budgeted, parent.tested
+        self.tolerance = parent.tolerance
 
     @abstractmethod
-    def mq(self, points: Sequence[int]) -> list[Value]:
+    def mq(self, points: Sequence[Point]) -> list[Value]:
         """The values at these points, in at most one round trip."""
 
     @abstractmethod
     def known(self, start: int = 0) -> list[Labelled]:
         """The points whose value is known, in the order in which they became so, from position `start`."""
 
-    def __call__(self, point: int) -> Value:
+    def __call__(self, point: Point) -> Value:
         return self.mq([point])[0]
 
 
@@ -55,16 +66,16 @@ class View(CachedTarget):
         self,
         n: int,
         lattice: Lattice,
-        ask: Callable[[list[int]], list[Value]],
+        ask: Callable[[list[Point]], list[Value]],
         parent: CachedTarget | None = None,
     ) -> None:
         self.n, self.lattice, self.findings, self._ask = n, lattice, {}, ask
         if parent:
             self.inherit(parent)
-        self._told: dict[int, Value] = {}
+        self._told: dict[Point, Value] = {}
         self._known: list[Labelled] = []
 
-    def mq(self, points: Sequence[int]) -> list[Value]:
+    def mq(self, points: Sequence[Point]) -> list[Value]:
         if new := [point for point in dict.fromkeys(points) if point not in self._told]:
             answers = list(zip(new, self._ask(new), strict=True))
             self._told.update(answers)
@@ -74,7 +85,7 @@ class View(CachedTarget):
     def known(self, start: int = 0) -> list[Labelled]:
         return self._known[start:]
 
-    def __call__(self, point: int) -> Value:
+    def __call__(self, point: Point) -> Value:
         return self._told[point] if point in self._told else self.mq([point])[0]
 
 
@@ -85,12 +96,16 @@ class CachedOracle(View):
         self.oracle = oracle if isinstance(oracle, Metered) else Metered(oracle)
         super().__init__(oracle.description.n, oracle.outputs, self.oracle.at)
         self.split, self.weights = oracle.description.split, self.oracle.weights
-        self.budgeted = self.oracle.budgeted
+        self.inputs, self.budgeted = oracle.inputs, self.oracle.budgeted
+        if self.oracle.testing:
+            self.tested, self.tolerance = True, self.oracle.testing.tolerance
 
     def refute(self, kind: HypothesisQuery, hypothesis: Concept) -> Labelled | None:
         """EQ or SQ. This is for the driver: a learner yields its hypothesis."""
         if (example := self.oracle.compare(kind, hypothesis)) is None:
             return None
+        if self.oracle.tester:
+            self.mq(list(islice(self.oracle.tester.seen, len(self._known), None)))
         point, _ = labelled(example, self.oracle.description)
         return point, self(point)
 
@@ -101,9 +116,10 @@ class Mapped(CachedTarget):
     def __init__(self, f: CachedTarget, lattice: Lattice, through: Callable[[Value], Value]) -> None:
         self.n, self.lattice, self.split, self.findings = f.n, lattice, f.split, {}
         self._f, self._through = f, through
+        self.inputs = f.inputs
         self.inherit(f)
 
-    def mq(self, points: Sequence[int]) -> list[Value]:
+    def mq(self, points: Sequence[Point]) -> list[Value]:
         return list(map(self._through, self._f.mq(points)))
 
     def known(self, start: int = 0) -> list[Labelled]:

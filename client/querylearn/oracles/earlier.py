@@ -8,49 +8,66 @@ import re
 from collections.abc import Iterable
 
 from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.model.oracle import Example, Oracle
 from querylearn_schemas.model.target import differ
-from querylearn_schemas.model.transcript import read_entry
+from querylearn_schemas.model.transcript import Entry, read_entry
 from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json
 
 from .cache import Labelled, labelled
 
+Dispute = tuple[Json, Json, Json]  # a point, and two values that were given for it
+
 _FIRST_HASH = re.compile("[0-9a-f]{64}")  # release 0.1.0's name for a teacher's target
+_LATER_HASH = re.compile(r"\w+:[0-9a-f]{64}")
 
 
 def may_be_same(recorded: Json, instance: str | None) -> bool:
     """Whether answers recorded for one instance may be about this one. Only equal names make it certain."""
     return recorded == instance or bool(
-        _FIRST_HASH.fullmatch(str(recorded)) and str(instance).startswith("sha256:")
+        _FIRST_HASH.fullmatch(str(recorded)) and _LATER_HASH.fullmatch(str(instance))
     )
 
 
 class EarlierAnswers:
     def __init__(self, oracle: Oracle, transcript: Iterable[Json]) -> None:
         self._lattice = oracle.outputs
-        self.values: dict[int, Value] = {}
+        self.values: dict[Point, Value] = {}
+        self.unspecified: set[Point] = set()
+        self.confirmed: set[Point] = set()  # points that gave the same value when they were asked again
+        self.disputed: Dispute | None = None
         self._counterexamples: list[tuple[Labelled, Example]] = []
         self._accepted: list[tuple[str, Json]] = []
         self._examples: dict[bool, list[Example]] = {False: [], True: []}
         for i, data in enumerate(transcript):
             with within("transcript", i):
                 entry = read_entry(data)
-                for example in entry.examples:
-                    point, value = checked = labelled(example, oracle.description)
-                    if self.values.setdefault(point, value) != value:
-                        raise InvalidInput(f"point {example.point} has two different values")
-                    if entry.kind in ("eq", "sq"):
-                        self._counterexamples.append((checked, example))
-                if entry.kind == "examples":
-                    self._examples[entry.positive] += entry.examples
-                elif entry.accepted and data.get("instance") and oracle.instance:
-                    if not may_be_same(data["instance"], oracle.instance):
-                        raise InvalidInput("this answer is about another target")
-                    if data["instance"] != oracle.instance:
-                        continue
-                    self._accepted.append((entry.kind, oracle.read(entry.hypothesis).to_json(self._lattice)))
+                self._add(entry, oracle, data.get("recheck") is True)
+                if entry.accepted:
+                    self._add_yes(entry, oracle, data.get("instance"))
+
+    def _add(self, entry: Entry, oracle: Oracle, recheck: bool) -> None:
+        for example in entry.examples:
+            point, value = checked = labelled(example, oracle.description)
+            if (first := self.values.setdefault(point, value)) != value:
+                if not recheck:
+                    raise InvalidInput(f"point {example.point} has two different values")
+                self.disputed = example.point, self._lattice.dump(first), example.value
+            elif recheck:
+                self.confirmed.add(point)
+            if entry.kind in ("eq", "sq"):
+                self._counterexamples.append((checked, example))
+        self.unspecified.update(oracle.inputs.load(entry.examples[i].point) for i in entry.unspecified)
+        if entry.kind == "examples":
+            self._examples[entry.positive] += entry.examples
+
+    def _add_yes(self, entry: Entry, oracle: Oracle, instance: Json) -> None:
+        if instance and instance == oracle.instance:
+            self._accepted.append((entry.kind, oracle.read(entry.hypothesis).to_json(self._lattice)))
+        elif instance and oracle.instance and not may_be_same(instance, oracle.instance):
+            raise InvalidInput("this answer is about another target")
 
     def accepts(self, kind: str, hypothesis: Concept) -> bool:
         return bool(self._accepted) and (kind, hypothesis.to_json(self._lattice)) in self._accepted

@@ -44,6 +44,7 @@ _BY_TYPE: dict[str, type[QueryLearnError]] = {
     ErrorType.UNDECIDED.type: Undecided,
     ErrorType.INVALID_INPUT.type: InvalidInput,
 }
+_REFUSALS = {ErrorType.CLOSED.type: Closed, ErrorType.QUOTA_EXCEEDED.type: OracleError}
 _BY_STATUS = {401: Unauthorized, 403: Unauthorized, 404: NotFound, 429: RateLimited}
 
 
@@ -54,13 +55,20 @@ class Http:
     """
 
     def __init__(
-        self, url: str, token: str | None = None, *, timeout: float = TIMEOUT, retries: int = RETRIES
+        self,
+        url: str,
+        token: str | None = None,
+        *,
+        timeout: float = TIMEOUT,
+        retries: int = RETRIES,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         _origin(url)
         self.url, self._login = without_login(url).rstrip("/"), requests.utils.get_auth_from_url(url)
         self.token = (default_token(url) if token is None else token).strip()
         if not (self.token.isascii() and self.token.isprintable()):
             raise InvalidInput("a token is one line of printable ASCII")
+        self._seeks_token = token is None
         self.timeout, self.retries = timeout, retries
         self._answered = False
         self._session = session = requests.Session()
@@ -68,6 +76,10 @@ class Http:
         settings = session.merge_environment_settings(self.url, {}, None, None, None)
         session.proxies, session.verify, session.trust_env = settings["proxies"], settings["verify"], False
         session.auth = self._authorize
+        session.headers.update(headers or {})
+
+    def close(self) -> None:
+        self._session.close()
 
     def get(self, path: str = "", **params: Any) -> Json:
         return self.request("GET", path, params=params)
@@ -95,7 +107,7 @@ class Http:
         return reply
 
     def fetch(
-        self, method: str, path: str, body: bytes | None = None, params: Mapping[str, Any] | None = None
+        self, method: str, path: str, body: bytes | None = None, params: Any = None
     ) -> tuple[int, bytes]:
         """The status and body of a successful reply."""
         url = self.url + path
@@ -115,7 +127,7 @@ class Http:
                     break
                 wait = pause(failures, self.retries, response.headers.get("Retry-After"))
                 if wait is None or not _passing(method, response.status_code, content):
-                    raise self._refusal(response, content)
+                    raise self._refusal(url, response, content)
             sleep(wait)
         return response.status_code, content
 
@@ -145,7 +157,7 @@ class Http:
             requests.auth.HTTPBasicAuth(*(part.encode() for part in self._login))(request)
         return request
 
-    def _refusal(self, response: requests.Response, content: bytes) -> QueryLearnError:
+    def _refusal(self, url: str, response: requests.Response, content: bytes) -> QueryLearnError:
         status, problem = response.status_code, _json_object(content) or {}
         detail = str(problem.get("detail") or problem.get("title") or response.reason)[:2000]
         kind = str(problem.get("type"))
@@ -156,10 +168,12 @@ class Http:
         if response.is_redirect:
             elsewhere = excerpt(without_login(response.headers["Location"]))
             detail = f"it redirects to {elsewhere}; use that address if you trust it"
-        elif status in (401, 404) and not self.token:
+        elif status in (401, 404) and not self.token and self._seeks_token:
             detail += " (no token was sent: set QUERYLEARN_TOKEN, and any QUERYLEARN_URL to this server)"
-        error = Closed if kind == ErrorType.CLOSED.type else _BY_STATUS.get(status, OracleError)
-        return error(f"{response.url} answered {status}: {detail}", status, problem)
+        error = _REFUSALS.get(kind) or _BY_STATUS.get(status, OracleError)
+        refusal = error(f"{url} answered {status}: {detail}", status, problem)
+        refusal.retry_after = response.headers.get("Retry-After")
+        return refusal
 
 
 def _passing(method: str, status: int, content: bytes) -> bool:

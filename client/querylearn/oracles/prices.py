@@ -1,7 +1,7 @@
 """What each kind of query costs, for learners that can trade one kind for another."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
@@ -24,9 +24,13 @@ def read_weights(weights: object) -> dict[str, float]:
 
 
 class Link:
-    """Times round trips. The quickest stands for the link, since a pause or a hard query only adds."""
+    """The way to a remote oracle, and `left`, what the oracle's own budget still allows of a kind.
 
-    def __init__(self) -> None:
+    The quickest round trip stands for the link, since a pause or a hard query only adds to one.
+    """
+
+    def __init__(self, left: Callable[[str], float]) -> None:
+        self.left = left
         self._trips, self._quickest = 0, math.inf
 
     def timed(self, seconds: float) -> None:

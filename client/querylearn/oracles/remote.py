@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.inputs import Inputs
 from querylearn_schemas.model.oracle import VERDICT, Example, HypothesisQuery, Oracle
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, UnsupportedQuery, excerpt
@@ -16,6 +17,7 @@ from querylearn_schemas.protocol.fields import Json, read_each
 from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_POINTS
 
 from ..errors import BadAnswer, NotFound, OracleError
+from .account import read_budget
 from .cache import labelled
 from .http import RETRIES, TIMEOUT, Http
 from .metered import Metered
@@ -34,7 +36,7 @@ class Remote(Oracle):
         with self._checking():
             self.description = Description.from_json(self.info)
         room = self._limit("body_bytes", MAX_BODY_BYTES) - len('{"points":[]}')
-        self.batch_size = max(1, min(self._limit("points", MAX_POINTS), room // (self.description.n + 3)))
+        self.batch_size = max(1, min(self._limit("points", MAX_POINTS), room // _point_bytes(self.inputs)))
 
     @property
     def instance(self) -> str | None:
@@ -43,14 +45,21 @@ class Remote(Oracle):
         )
         return str(instance) if instance else None
 
-    def values(self, points: Sequence[str]) -> list[Json]:
+    def left(self, kind: str) -> float:
+        return float(self.published("budget").get(kind, math.inf) - self.published("usage").get(kind, 0))
+
+    def values(self, points: Sequence[Json]) -> list[Json]:
+        return self.membership(points)[0]
+
+    def membership(self, points: Sequence[Json]) -> tuple[list[Json], list[int]]:
         try:
             reply = self._post("mq", {"points": points})
         except LimitExceeded:
             if len(points) < 2:
                 raise
             half = len(points) // 2  # the oracle has a limit that it does not publish
-            return self.values(points[:half]) + self.values(points[half:])
+            (first, early), (rest, late) = self.membership(points[:half]), self.membership(points[half:])
+            return first + rest, early + [half + i for i in late]
         with self._checking():
             values = _list(reply, "values")
             if len(values) != len(points):
@@ -59,7 +68,12 @@ class Remote(Oracle):
                 read_each(list(set(values)), self.outputs.load)
             else:
                 read_each(values, self.outputs.load, "values")
-        return values
+            unspecified = _list(reply, "unspecified") if "unspecified" in reply else []
+            if not all(type(i) is int and 0 <= i < len(points) for i in unspecified):
+                raise InvalidInput(
+                    f"expected positions in the batch, got {excerpt(unspecified)}", "unspecified"
+                )
+        return values, unspecified
 
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         reply = self._post(kind, {"hypothesis": hypothesis.to_json(self.outputs)})
@@ -88,9 +102,7 @@ class Remote(Oracle):
                     entries, following = _list(page, "entries"), page.get("next")
                     if following is not None and (type(following) is not int or following <= after):
                         raise InvalidInput(f"expected a later position, got {excerpt(following)}", "next")
-                for entry in entries:
-                    if type(entry) is not dict or not entry.get("undecided"):
-                        yield {**entry, "instance": self.instance} if type(entry) is dict else entry
+                yield from ({**e, "instance": self.instance} if type(e) is dict else e for e in entries)
                 after = following
 
     def _post(self, route: str, body: Json) -> dict[str, Json]:
@@ -111,7 +123,7 @@ class Remote(Oracle):
         labelled(example := Example(data["point"], data["value"]), self.description)
         return example
 
-    def published(self, field: str, kinds: Iterable[str]) -> dict[str, Json]:
+    def published(self, field: str, kinds: Iterable[str] = EVEN) -> dict[str, Json]:
         """The numbers that the description gives for these kinds, under `field`."""
         given = self.info[field] if type(self.info.get(field)) is dict else {}
         return {
@@ -129,6 +141,11 @@ class Remote(Oracle):
             raise BadAnswer(f"{self.http.url} does not follow the oracle protocol: {error}") from None
 
 
+def _point_bytes(inputs: Inputs) -> int:
+    """About the most that a point takes in a request. A batch that is still too long is halved."""
+    return sum(len(name) + 28 for name in inputs.names) if inputs.typed else len(inputs.names) + 3
+
+
 def _list(reply: dict[str, Json], field: str) -> list[Json]:
     if type(items := reply.get(field)) is not list:
         raise InvalidInput(f"expected a list, got {excerpt(items)}", field)
@@ -139,11 +156,8 @@ class Connection(Metered):
     """A remote oracle behind a cache. To resume an attempt later, connect to its `url`."""
 
     def __init__(self, remote: Remote, budget: Mapping[str, int] | None = None) -> None:
-        super().__init__(remote, budget=budget, weights=remote.published("weights", EVEN))
-        self.url, self.info, self._link = remote.http.url, remote.info, Link()
-        spent = remote.published("usage", EVEN)
-        for kind, most in remote.published("budget", EVEN).items():
-            self.budget[kind] = min(self.budget.get(kind, math.inf), most - spent.get(kind, 0))
+        super().__init__(remote, budget=budget, weights=remote.published("weights"))
+        self.url, self.info, self._link = remote.http.url, remote.info, Link(remote.left)
 
 
 def connect(
@@ -159,7 +173,8 @@ def connect(
     to = partial(Http, timeout=timeout, retries=retries)
     http = to(url, token)
     if attempt and http.token and (target := _TARGET_URL.fullmatch(http.url)):
-        body = {"target": unquote(target["name"]), **({"budget": dict(budget)} if budget else {})}
+        limits = {"mq" if kind == "calls" else kind: most for kind, most in read_budget(budget).items()}
+        body = {"target": unquote(target["name"]), **({"budget": limits} if limits else {})}
         try:
             started = to(target["server"], http.token).post("/v1/attempts", body) or {}
         except OracleError as error:

@@ -2,35 +2,45 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
+from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.oracle import Oracle
-from querylearn_schemas.protocol.documents import BudgetSchema
+from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import (
     InvalidInput,
     QueryLearnError,
     UnsupportedQuery,
     excerpt,
-    within,
 )
-from querylearn_schemas.protocol.fields import Json, load
+from querylearn_schemas.protocol.fields import Json
 
 from ..errors import OutsideClass
 from ..learners.own import UserLearner
+from ..oracles.account import Account, read_budget
 from ..oracles.cache import Cache
 from ..oracles.http import without_login
-from ..oracles.metered import Metered
+from ..oracles.metered import Bought, Metered
 from ..oracles.remote import connect
+from ..oracles.teachers import as_oracle
 from .learning import learn, resolve
 from .result import Repeats, Run
 
+Subject = Oracle | Target | str  # an oracle, a target to be taught in process, or a URL
 Entrant = str | UserLearner | tuple[str | UserLearner, Mapping[str, Any]]  # a learner, perhaps with options
 
-_HEADINGS = {"mq": "MQ", "eq": "EQ", "sq": "SQ", "examples": "examples", "requests": "requests"}
+_HEADINGS = {
+    "calls": "calls",
+    "mq": "MQ",
+    "eq": "EQ",
+    "sq": "SQ",
+    "examples": "examples",
+    "requests": "requests",
+}
 
 
 @dataclass(frozen=True)
@@ -76,14 +86,22 @@ class _Apart(Metered):
 
     def __init__(self, oracle: Oracle) -> None:
         super().__init__(oracle)
-        self.cache, self._oracle, self._meters = Cache(self.description), oracle, [self]
+        self.cache, self.source = Cache(self.description), oracle
+        self._open(Account(None, "calls" in self.usage))
+
+    def buy(self, points: Sequence[Point]) -> Iterator[Bought]:
+        """A recheck must reach the box itself, and not a cache in front of it."""
+        if isinstance(self.source, Metered) and points[0] in self.cache.values:
+            self._account.pay(calls=len(points), mq=len(points), requests=1)
+            return self.source.buy(points)
+        return super().buy(points)
 
     def log(self) -> Iterable[Json]:
         return ()
 
 
 def compare(
-    oracles: Oracle | str | Iterable[Oracle | str] | Mapping[str, Oracle | str],
+    oracles: Subject | Iterable[Subject] | Mapping[str, Subject],
     learners: Iterable[Entrant] | Mapping[str, Entrant],
     *,
     seed: int = 0,
@@ -98,11 +116,10 @@ def compare(
     A learner is as for `learn`, or a pair of that and its options. Mappings give the names to show. A run
     that fails is reported and the rest go on; Ctrl-C ends the comparison with the runs so far.
     """
-    with within("budget"):
-        load(BudgetSchema(), budget or {})
+    read_budget(budget)
     if type(seeds) is not int or seeds < 1:
         raise InvalidInput(f"expected a count of 1 or more, got {excerpt(seeds)}", "seeds")
-    targets = _named([oracles] if isinstance(oracles, Oracle | str) else oracles, _target_name)
+    targets = _named([oracles] if isinstance(oracles, Subject) else oracles, _target_name)
     entrants = _named([learners] if isinstance(learners, str) else learners, _learner_name)
     if not targets or not entrants:
         raise InvalidInput("expected at least one oracle and one learner")
@@ -119,11 +136,11 @@ def compare(
     return Comparison(runs)
 
 
-def _run(target: str, source: Oracle | str, name: str, entrant: Entrant, **settings: Any) -> Run:
+def _run(target: str, source: Subject, name: str, entrant: Entrant, **settings: Any) -> Run:
     learner, options = _with_options(entrant)
     started, oracle = time.monotonic(), None
     try:
-        oracle = _Apart(connect(source) if isinstance(source, str) else source)
+        oracle = _Apart(connect(source) if isinstance(source, str) else as_oracle(source, settings["seed"]))
         result = learn(oracle, learner, **settings, **options)
     except KeyboardInterrupt:
         status, reason = "interrupted", ""
@@ -145,10 +162,10 @@ def _named(items: Iterable[Any] | Mapping[str, Any], name_of: Callable[[Any], st
     return named
 
 
-def _target_name(source: Oracle | str) -> str:
+def _target_name(source: Subject) -> str:
     if isinstance(source, str):
         return without_login(source).rstrip("/").rpartition("/")[2]
-    return source.description.name or "target"
+    return (source if isinstance(source, Target) else source.description).name or "target"
 
 
 def _learner_name(entrant: Entrant) -> str:

@@ -1,56 +1,58 @@
-"""`learn`: runs any learner against any oracle."""
+"""`learn`: runs any learner against any oracle, and says what may be claimed of the result."""
 
-import inspect
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from querylearn_schemas.model.concepts import Concept, Const, evaluate_points
 from querylearn_schemas.model.oracle import Oracle
-from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.fields import Json
 
 from ..errors import GaveUp
 from ..hypothesis import Hypothesis
-from ..learners import DEFAULT, LEARNERS
+from ..learners import DEFAULT
 from ..learners.conclusion import STOPS, Conclusion, cut_short
 from ..learners.own import UserLearner as UserLearner
-from ..learners.own import own_learner
 from ..oracles.cached_target import CachedOracle
-from ..oracles.metered import Metered
+from ..oracles.metered import Metered, by_calls
+from ..oracles.teachers import as_oracle
+from ..oracles.testing import Testing
+from .driver import Runner
+from .driver import resolve as resolve
 from .result import Progress, Result
 from .transcripts import appending, read_transcript
 
-_PROVED = {"eq": "EQ accepted the hypothesis", "sq": "SQ accepted the hypothesis: it lies above the target"}
 _JUDGED_ON = 4096  # known points
 
 
 def learn(
-    oracle: Oracle,
+    oracle: Oracle | Target,
     learner: str | UserLearner = DEFAULT,
     *,
     seed: int = 0,
     budget: Mapping[str, int] | None = None,
     weights: Mapping[str, float] | None = None,
+    testing: Testing | None = None,
     transcript: str | Path | None = None,
     resume: str | Path | Result | Iterable[Json] = (),
     progress: Callable[[Progress], None] | None = None,
     **options: Any,
 ) -> Result:
-    """Learn the oracle's target.
+    """Learn the oracle's target. A `Target`, such as `load` gives, is taught in process.
 
     `learner` is a built-in's name, `"module:function"`, or a function of an oracle; `options` go to it.
     `weights` are the prices that it should go by, where they differ from those that the oracle publishes.
+    If the oracle has no EQ, hypotheses are tested by calls, as `testing` or the box's own settings say.
     Answers are appended to the file `transcript`. Those already in that file, in `resume`, or in the
-    oracle's own log are not paid for again. When a budget runs out, an EQ is undecided or Ctrl-C is
-    pressed, the result holds the best hypothesis so far and is not exact.
+    oracle's own log are not paid for again. A run that is stopped gives the best hypothesis so far.
     """
     name, run = resolve(learner, seed, options)
-    started = time.monotonic()
+    oracle, started = as_oracle(oracle, seed), time.monotonic()
     with ExitStack() as stack:
         earlier, write = [*map(_slimmed, oracle.log()), *_entries(resume, oracle)], None
         if transcript is not None:
@@ -64,50 +66,21 @@ def learn(
                 latest = metered.recent[-1] if metered.recent else None
                 progress(Progress(dict(metered.usage), time.monotonic() - started, latest))
 
-        metered = Metered(oracle, budget=budget, weights=weights, resume=earlier, on_answer=on_answer)
+        testing = _testing(oracle, testing, seed)
+        metered = Metered(
+            oracle, budget=budget, weights=weights, testing=testing, resume=earlier, on_answer=on_answer
+        )
         target = CachedOracle(metered)
-        try:
-            ended = run(target)
-        except GaveUp as stop:
-            ended = Conclusion(stop.hypothesis or _best(metered), stop.status, str(stop))
-        except tuple(STOPS) as stop:
-            ended = metered.accepted.get("eq") or cut_short(_best(metered), stop)
-    concept, status, reason, findings = ended if isinstance(ended, Conclusion) else _standing(ended, metered)
-    hypothesis = Hypothesis(oracle.variables, oracle.outputs, concept, name=oracle.description.name)
-    seconds, entries = time.monotonic() - started, earlier + metered.transcript
-    return Result(
-        hypothesis, status, reason, metered.usage, name, seconds, {**target.findings, **findings}, entries
-    )
+        ended = _conclude(run, target)
+    seconds, findings = time.monotonic() - started, {**target.findings, **ended.findings}
+    hypothesis, entries = _hypothesis(ended, oracle), earlier + metered.transcript
+    return Result(hypothesis, ended.status, ended.reason, metered.usage, name, seconds, findings, entries)
 
 
-def resolve(
-    learner: str | UserLearner, seed: int, options: dict[str, Any]
-) -> tuple[str, Callable[[CachedOracle], Concept | Conclusion]]:
-    """The learner's name, and a function that runs it."""
-    name = learner if isinstance(learner, str) else getattr(learner, "__name__", "custom")
-    entry = LEARNERS.get(learner) if isinstance(learner, str) else None
-    function: Any = entry.load() if entry else own_learner(learner)
-    try:
-        inspect.signature(function).bind(*[None] * (2 if entry else 1), **options)
-    except TypeError as error:
-        raise InvalidInput(f"cannot call the learner {name}: {error}") from None
-
-    def run(target: CachedOracle) -> Any:
-        oracle = target.oracle
-        if entry is None:
-            if (returned := function(oracle, **options) or oracle.accepted.get("eq")) is None:
-                raise InvalidInput(f"{name} returned no hypothesis, and EQ accepted none")
-            return oracle.read(returned)
-        if entry.query is None:
-            return function(oracle, Random(seed), **options)
-        oracle.require(entry.query)
-        with closing(function(target, Random(seed), **options)) as learning:
-            hypothesis = next(learning)
-            while counterexample := target.refute(entry.query, hypothesis):
-                hypothesis = learning.send(counterexample)
-        return hypothesis
-
-    return name, run
+def _testing(oracle: Oracle, given: Testing | None, seed: int) -> Testing | None:
+    own = oracle.testing if isinstance(oracle, Metered) else None
+    settings = given or own or (Testing() if by_calls(oracle.description.queries) else None)
+    return settings and replace(settings, seed=settings.seed + seed)
 
 
 def _entries(resume: str | Path | Result | Iterable[Json], oracle: Oracle) -> Iterable[Json]:
@@ -122,11 +95,40 @@ def _slimmed(entry: Json) -> Json:
     return {key: value for key, value in entry.items() if key != "hypothesis"} if refuted else entry
 
 
+def _conclude(run: Runner, target: CachedOracle) -> Conclusion:
+    metered = target.oracle
+    try:
+        ended = run(target)
+    except GaveUp as stop:
+        return Conclusion(stop.hypothesis or _best(metered), stop.status, str(stop))
+    except tuple(STOPS) as stop:
+        if "eq" not in metered.accepted:
+            return _stopped(stop, metered)
+        ended = metered.accepted["eq"]
+    return ended if isinstance(ended, Conclusion) else _standing(ended, metered)
+
+
+def _stopped(stop: BaseException, metered: Metered) -> Conclusion:
+    """A hypothesis that was passing its random tests keeps what they have earned."""
+    earned = metered.tester and metered.tester.guarantee
+    if not (earned and earned.passed):
+        return cut_short(_best(metered), stop)
+    ended = cut_short(earned.hypothesis, stop)
+    return ended._replace(reason=f"{ended.reason}; {earned}".removeprefix("; "), findings=earned.to_json())
+
+
 def _standing(concept: Concept, metered: Metered) -> Conclusion:
+    earned = metered.tester and metered.tester.guarantee
+    findings = earned.to_json() if earned and earned.hypothesis == concept else {}
     if metered.accepted.get("eq") == concept:
-        return Conclusion(concept, "sampled" if metered.caveat else "exact", metered.caveat or _PROVED["eq"])
+        if metered.caveat:
+            return Conclusion(concept, "sampled", metered.caveat, findings)
+        return Conclusion(
+            concept, "exact", "it fits every case" if metered.tester else "EQ accepted the hypothesis"
+        )
     if metered.accepted.get("sq") == concept:
-        return Conclusion(concept, "superset", metered.caveat or _PROVED["sq"])
+        reason = metered.caveat or "SQ accepted the hypothesis: it lies above the target"
+        return Conclusion(concept, "superset", reason, findings)
     return Conclusion(concept, "unconfirmed", "no EQ accepted this hypothesis")
 
 
@@ -134,7 +136,7 @@ def _best(metered: Metered) -> Concept:
     """The latest of the hypotheses that fit the most known points."""
     known, lattice = metered.earlier.values | metered.cache.values, metered.outputs
     points = list(known)[:: len(known) // _JUDGED_ON + 1]
-    values = metered.at(points)
+    values = [known[point] for point in points]
     commonest = Const(Counter(values).most_common(1)[0][0] if values else lattice.bottom)
 
     def fits(concept: Concept) -> int:
@@ -142,3 +144,20 @@ def _best(metered: Metered) -> Concept:
         return sum(guess == value for guess, value in zip(guesses, values, strict=True))
 
     return max(reversed([commonest, *metered.recent]), key=fits)
+
+
+def _hypothesis(ended: Conclusion, oracle: Oracle) -> Hypothesis:
+    """What is not exact says so wherever it goes."""
+    caveat = None
+    if ended.status != "exact":
+        caveat = ended.reason if ended.status == "sampled" else f"not exact ({ended.status}): {ended.reason}"
+    about = oracle.description
+    return Hypothesis(
+        about.variables,
+        about.outputs,
+        ended.hypothesis,
+        inputs=about.inputs,
+        output_names=about.output_names,
+        name=about.name,
+        caveat=caveat and caveat.removesuffix(": "),
+    )

@@ -14,6 +14,9 @@ from ..hypothesis import Hypothesis
 FINISHED = ("exact", "sampled", "pac", "superset", "unconfirmed")
 
 
+_DESCRIBED = ("variables", "inputs", "outputs", "output_names")
+
+
 class Progress(NamedTuple):
     usage: dict[str, int]
     seconds: float
@@ -41,7 +44,17 @@ class Result:
         """Whether the learner came to its end, and was not stopped early."""
         return self.status in FINISHED
 
+    @property
+    def epsilon(self) -> float | None:
+        """With probability 1 − `delta`, the error is at most this. None where no random test earned one."""
+        return self.findings.get("epsilon")
+
+    @property
+    def delta(self) -> float | None:
+        return self.findings.get("delta")
+
     def to_json(self) -> dict[str, Json]:
+        described = self.hypothesis.describe()
         return {
             "exact": self.exact,
             "status": self.status,
@@ -50,8 +63,7 @@ class Result:
             "usage": self.usage,
             "seconds": round(self.seconds, 3),
             "findings": self.findings,
-            "variables": list(self.hypothesis.variables),
-            "outputs": self.hypothesis.outputs.to_json(),
+            **{key: described[key] for key in _DESCRIBED if key in described},
             "hypothesis": self.hypothesis.concept.to_json(self.hypothesis.outputs),
         }
 

@@ -17,7 +17,8 @@ _FORMAT = {"format": "querylearn-transcript", "version": 1}
 
 def _header(oracle: Oracle) -> dict[str, Json]:
     described = oracle.description.describe() | {"instance": oracle.instance}
-    return {**_FORMAT, **{key: described.get(key) for key in ("name", "variables", "outputs", "instance")}}
+    keys = ["name", "variables", *["inputs"] * oracle.inputs.typed, "outputs", "instance"]
+    return _FORMAT | {key: described.get(key) for key in keys}
 
 
 def read_transcript(path: str | Path, oracle: Oracle | None = None) -> list[Json]:

@@ -1,6 +1,5 @@
 """A person at the terminal as an oracle."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -10,21 +9,27 @@ from querylearn_schemas.protocol.errors import InvalidInput
 from querylearn_schemas.protocol.fields import Json, parse_json
 
 from .blackbox import BlackBox
+from .inputs import label
+
+_LOOSE: dict[str, Any] = {
+    "epsilon": 0.1,
+    "delta": 0.1,
+    "enumerate_up_to": 6,
+    "tests_per_leaf": 4,
+    "rechecks": 0,
+    "retries": 0,
+}
 
 
 class Person(BlackBox):
-    """Asks each case once, on standard error. People tire, so the sampling defaults are loose."""
+    """Asks each case once, on standard error. People tire, so the defaults for testing are loose."""
 
-    def __init__(self, variables: int | Sequence[str], outputs: Json = "labels", **options: Any) -> None:
-        options = {"epsilon": 0.1, "delta": 0.1, "enumerate_up_to": 6} | options
-        super().__init__(self._ask, variables, outputs, takes="string", **options)
+    def __init__(self, variables: Any, outputs: Json = "labels", **options: Any) -> None:
+        super().__init__(self._ask, variables, outputs, takes="dict", **(_LOOSE | options))
 
-    def _ask(self, point: str) -> Json:
-        case = (
-            f"{name}: {'yes' if bit == '1' else 'no'}"
-            for name, bit in zip(self.variables, point, strict=True)
-        )
-        question = f"Case {self.calls + 1}. {', '.join(case)}\nAnswer" + " (y/n)" * (self.outputs == BOOLEAN)
+    def _ask(self, case: dict[str, Any]) -> Json:
+        told = ", ".join(f"{name}: {_in_words(value)}" for name, value in case.items())
+        question = f"Case {self.calls + 1}. {told}\nAnswer" + " (y/n)" * (self.outputs == BOOLEAN)
         try:
             return click.prompt(question, value_proc=self._read, err=True)
         except click.Abort:
@@ -39,3 +44,7 @@ class Person(BlackBox):
             return self.outputs.dump(self.outputs.load(text if is_text else parse_json(text)))
         except InvalidInput as error:
             raise click.BadParameter(str(error)) from None
+
+
+def _in_words(value: Any) -> str:
+    return ("no", "yes")[value] if isinstance(value, bool) else "not known" if value is None else label(value)

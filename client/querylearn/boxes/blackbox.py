@@ -1,0 +1,119 @@
+"""Anything that can be called, as an oracle. MQ calls it, and testing answers the other queries."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any, Self
+
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
+
+from ..oracles.metered import Metered
+from ..oracles.testing import Testing
+from ..oracles.testing.settings import check_count
+from .calling import Caller, Policy
+from .conventions import BATCHED, as_call
+from .inputs import names_flags, read_inputs
+from .outputs import Outputs, outputs_of
+from .service import Service
+
+MAX_WORKERS = 256
+_RETRIES, _SERVICE_RETRIES = 2, 6
+
+
+class BlackBox(Metered):
+    """`function` is a function, a model with `predict`, a `Program` or an `Endpoint`.
+
+    `inputs` map each name to its values: bool, a range, a list, an Enum, a declaration and so on. They may
+    also be a list of inputs' JSON, a DataFrame, the names or the count of flags, or left to the annotations.
+    `outputs` is "boolean", "labels", "numbers" or any lattice's JSON; a list of those for a tuple; or a
+    mapping of them for a dict. An error that is one of `raises` is an outcome; any other is retried.
+    `version` is your word that this is the box of a transcript with the same version. `testing` is the
+    arguments of `Testing`.
+    """
+
+    source: Caller
+
+    def __init__(
+        self,
+        function: Any,
+        inputs: Any = None,
+        outputs: Any = None,
+        *,
+        takes: str | None = None,
+        workers: int = 1,
+        timeout: float | None = None,
+        retries: int | None = None,
+        raises: type[BaseException] | tuple[type[BaseException], ...] = (),
+        version: str | None = None,
+        variables: Any = None,
+        **testing: Any,
+    ) -> None:
+        inputs = variables if inputs is None else inputs
+        if unknown := testing.keys() - {field.name for field in fields(Testing)}:
+            raise InvalidInput(f"a box has no setting named {min(unknown)!r}")
+        settings = Testing(**({"cases": inputs} if hasattr(inputs, "columns") else {}) | testing)
+        arguments = read_inputs(inputs, function)
+        if outputs is None:
+            outputs = (
+                outputs_of(function) if hasattr(function, "predict") or not names_flags(inputs) else "labels"
+            )
+        read = Outputs(outputs, settings.tolerance)
+        takes = takes or _usual_way(function, inputs)
+        policy = _policy(function, workers, timeout, retries, raises, takes in BATCHED)
+        if policy.raises:
+            read.raised("")
+        if isinstance(function, Service):
+            function.timeout = timeout or function.timeout
+        call = as_call(getattr(function, "predict", function), takes, arguments)
+        names, typed = arguments.inputs.names, arguments.inputs
+        described = Description(names, read.lattice, inputs=typed, output_names=read.names, queries=("mq",))
+        caller = Caller(described, call, read, policy, version)
+        if isinstance(function, Service):
+            caller.close = function.close
+        super().__init__(caller, testing=settings, weights=_weights(caller.width))
+
+    @property
+    def calls(self) -> int:
+        """The cases that it has been called on. `usage["calls"]` counts retries and rechecks too."""
+        return len(self.cache.values)
+
+    def close(self) -> None:
+        """End a program's processes, or an endpoint's connections."""
+        self.source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def _usual_way(function: Any, inputs: Any) -> str:
+    if hasattr(function, "predict"):
+        return "frame" if hasattr(function, "feature_names_in_") else "matrix"
+    return "dict" if isinstance(function, Service) else "bits" if isinstance(inputs, int) else "keywords"
+
+
+def _policy(
+    function: Any, workers: int, timeout: Any, retries: int | None, raises: Any, batched: bool
+) -> Policy:
+    service = isinstance(function, Service)
+    retries = (_SERVICE_RETRIES if service else _RETRIES) if retries is None else retries
+    check_count(retries, "retries")
+    check_count(workers, "workers", least=1)
+    if workers > MAX_WORKERS:
+        raise LimitExceeded(f"expected at most {MAX_WORKERS}, got {workers}", "workers")
+    if timeout is not None and not (type(timeout) in (int, float) and 0 < timeout < math.inf):
+        raise InvalidInput(f"expected a number of seconds, got {excerpt(timeout)}", "timeout")
+    errors = tuple(raises) if isinstance(raises, tuple | list) else (raises,)
+    if not all(isinstance(error, type) and issubclass(error, Exception | SystemExit) for error in errors):
+        raise InvalidInput(f"expected classes of exceptions, got {excerpt(raises)}", "raises")
+    if errors and batched:
+        raise InvalidInput("an error in a batch does not say which row it is about", "raises")
+    return Policy(workers, None if service else timeout, retries, errors, batched)  # a service times itself
+
+
+def _weights(width: int) -> Mapping[str, float]:
+    """Where calls go side by side, one more wait costs as much as some of the calls that it could hold."""
+    return {"requests": width // 2}

@@ -1,0 +1,172 @@
+"""Makes a box's calls: side by side, with time-outs and retries, and each try paid for before it starts."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.inputs import Point
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError
+from querylearn_schemas.protocol.fields import Json
+
+from ..errors import CallFailed, Rejected
+from ..oracles.called import Called
+from ..oracles.http import pause
+from .outputs import Outputs
+
+Call = Callable[[Sequence[Point]], Sequence[Any]]  # one answer for each point
+
+_BATCH_WIDTH = 64  # a function of many rows takes about as long on this many as on one
+
+
+@dataclass(frozen=True)
+class Policy:
+    workers: int
+    timeout: float | None
+    retries: int
+    raises: tuple[type[BaseException], ...]
+    batched: bool
+
+
+@dataclass(eq=False)
+class _Try:
+    points: Sequence[Point]
+    failures: int = 0
+    wait: float = 0.0  # before it starts
+    deadline: float = math.inf
+    answers: Sequence[Any] = ()
+    error: BaseException | None = None
+
+
+class Caller(Called):
+    """Has no cache, and offers MQ alone. Several threads may use `values`, and take turns."""
+
+    def __init__(
+        self, description: Description, call: Call, outputs: Outputs, policy: Policy, version: str | None
+    ) -> None:
+        self.description, self._call, self._outputs, self._policy = description, call, outputs, policy
+        self.width = _BATCH_WIDTH if policy.batched else policy.workers
+        self._version, self._turn = version, threading.Lock()
+        self.close: Callable[[], None] = lambda: None
+
+    @property
+    def instance(self) -> str | None:
+        return self._version and f"box {self._version}"
+
+    def values(self, points: Sequence[Json]) -> list[Json]:
+        loaded = self.inputs.points(self.inputs.load_batch(points))
+        distinct, found = list(dict.fromkeys(loaded)), dict[Point, Value]()
+        step = self.batch_size if self._policy.batched else self.width
+        for start in range(0, len(distinct), step):
+            with self._turn:
+                for batch, values in self.answers(distinct[start : start + step], lambda count: None):
+                    found.update(zip(batch, values, strict=True))
+        return [self.outputs.dump(found[point]) for point in loaded]
+
+    def answers(
+        self, points: Sequence[Point], pay: Callable[[int], None]
+    ) -> Iterator[tuple[Sequence[Point], list[Value]]]:
+        """After a failure no call starts, but those under way are waited for, so that none is lost."""
+        step = self.batch_size if self._policy.batched else 1
+        waiting = deque(_Try(points[start : start + step]) for start in range(0, len(points), step))
+        running, failure = _Running(self._call, self._policy), None
+        while running.tries or (waiting and not failure):
+            try:
+                while waiting and not failure and len(running.tries) < self._policy.workers:
+                    pay(len(waiting[0].points))
+                    running.start(waiting.popleft())
+                ended = running.next_ended()
+                if ended.error and not isinstance(ended.error, self._policy.raises):
+                    waiting.appendleft(self._retry(ended, ended.error))
+                    continue
+                values = self._read(ended)
+            except QueryLearnError as error:
+                failure = failure or error
+            else:
+                yield ended.points, values
+        if failure:
+            raise failure
+
+    def _retry(self, failed: _Try, error: BaseException) -> _Try:
+        failures, point = failed.failures + 1, self.inputs.dump(failed.points[0])
+        wait = pause(failures, self._policy.retries, getattr(error, "retry_after", None))
+        if wait is not None and not isinstance(error, Rejected):
+            return _Try(failed.points, failures, wait)
+        where = f"on {len(failed.points):,} cases" if len(failed.points) > 1 else f"at {point}"
+        message = f"the call {where} failed{f' {failures} times' * (failures > 1)}: {_described(error)}"
+        if not self._policy.batched and (
+            isinstance(error, Rejected) or not isinstance(error, QueryLearnError | OSError)
+        ):
+            message += f". If that is one of its outcomes, name {type(error).__name__} in `raises`"
+        raise CallFailed(message, point) from error
+
+    def _read(self, ended: _Try) -> list[Value]:
+        if ended.error:
+            name = ended.error.outcome if isinstance(ended.error, Rejected) else type(ended.error).__name__
+            return [self._outputs.raised(f"raises {name}")]
+        if not hasattr(ended.answers, "__len__") or len(ended.answers) != len(ended.points):
+            raise InvalidInput(f"the function must return {len(ended.points)} values, one for each row")
+        values = []
+        for point, answer in zip(ended.points, ended.answers, strict=True):
+            try:
+                values.append(self._outputs.value(answer))
+            except InvalidInput as error:
+                case, kind = self.inputs.dump(point), self.outputs.to_json()["type"]
+                raise InvalidInput(
+                    f"the function's value at {case} does not fit outputs={kind!r}: {error}"
+                ) from None
+        return values
+
+
+class _Running:
+    """The tries under way. One that outlasts its time is left behind: Python cannot end a thread."""
+
+    def __init__(self, call: Call, policy: Policy) -> None:
+        self._call, self._policy = call, policy
+        self.tries: set[_Try] = set()
+        self._ended: SimpleQueue[_Try] = SimpleQueue()
+
+    def start(self, attempt: _Try) -> None:
+        self.tries.add(attempt)
+        if self._policy.timeout is not None:
+            attempt.deadline = time.monotonic() + attempt.wait + self._policy.timeout
+        if self._policy.workers == 1 and self._policy.timeout is None:
+            self._run(attempt, (Exception, SystemExit))
+        else:
+            threading.Thread(target=self._run, args=(attempt, BaseException), daemon=True).start()
+
+    def _run(self, attempt: _Try, caught: Any) -> None:
+        if attempt.wait:
+            time.sleep(attempt.wait)
+        try:
+            attempt.answers = self._call(attempt.points)
+        except caught as error:
+            attempt.error = error
+        self._ended.put(attempt)
+
+    def next_ended(self) -> _Try:
+        while True:
+            first = min(self.tries, key=lambda attempt: attempt.deadline)
+            try:
+                left = None if first.deadline == math.inf else max(0, first.deadline - time.monotonic())
+                ended = self._ended.get(timeout=left)
+            except Empty:
+                self.tries.remove(first)
+                return _Try(
+                    first.points,
+                    first.failures,
+                    error=TimeoutError(f"no answer in {self._policy.timeout:g} s"),
+                )
+            if ended in self.tries:
+                self.tries.remove(ended)
+                return ended
+
+
+def _described(error: BaseException) -> str:
+    return (str(error) if isinstance(error, QueryLearnError) else f"{type(error).__name__}: {error}")[:500]

@@ -1,0 +1,97 @@
+"""A black box that a small TOML or JSON file describes. Opening one runs the code that it names."""
+
+import builtins
+import os
+import pkgutil
+import sys
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt, within
+from querylearn_schemas.protocol.fields import parse_json
+
+from ..errors import Rejected
+from .blackbox import BlackBox
+from .calling import Caller
+from .endpoint import Endpoint
+from .program import Program
+
+_SOURCES = ("function", "program", "url")
+
+
+def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """A box's settings. A file may also hold the inputs alone."""
+    content = Path(path).read_bytes()
+    with within(str(path)):
+        try:
+            toml = Path(path).suffix.lower() == ".toml"
+            settings = tomllib.loads(content.decode("utf-8-sig")) if toml else parse_json(content)
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise InvalidInput(f"not valid TOML: {error}") from None
+    if type(settings) is not dict or not settings.keys() & {"inputs", "variables", *_SOURCES}:
+        return {"inputs": settings}
+    return settings
+
+
+def load_box(path: str | os.PathLike[str], **changes: Any) -> BlackBox:
+    """The box of a file. Names and paths in the file are looked for in its folder."""
+    settings = read_settings(path)
+    with within(str(path)):
+        return make_box(settings | changes, Path(path).parent)
+
+
+def read_box(path: str | os.PathLike[str]) -> Caller:
+    """The box of a file, with no cache and no testing: it answers MQ alone, from any thread."""
+    return load_box(path).source
+
+
+def make_box(given: Mapping[str, Any], folder: Path) -> BlackBox:
+    settings = dict(given)
+    if len(named := [source for source in _SOURCES if source in settings]) != 1:
+        raise InvalidInput(f"expected one of {', '.join(_SOURCES)}, got {' and '.join(named) or 'none'}")
+    source = settings.pop(named[0])
+    if not isinstance(source, str) and named != ["program"]:
+        raise InvalidInput(f"expected text, got {excerpt(source)}", named[0])
+    if named == ["url"]:
+        function: Any = Endpoint(
+            source, settings.pop("method", "POST"), _headers(settings.pop("headers", {}))
+        )
+    else:
+        function = Program(source, folder) if named == ["program"] else _imported(source, folder, "function")
+    if isinstance(settings.get("cases"), str):
+        settings["cases"] = folder / settings["cases"]
+    names = settings.get("raises", [])
+    settings["raises"] = [_error(name, folder) for name in (names if isinstance(names, list) else [names])]
+    return BlackBox(function, **settings)
+
+
+def _headers(headers: Any) -> dict[str, str]:
+    """A header may name an environment variable, so that a key need not be in the file."""
+    if not isinstance(headers, Mapping):
+        raise InvalidInput("expected a table of names and values", "headers")
+    return {name: os.path.expandvars(str(value)) for name, value in headers.items()}
+
+
+def _error(name: Any, folder: Path) -> Any:
+    return (
+        Rejected
+        if name == "Rejected"
+        else getattr(builtins, str(name), None) or _imported(str(name), folder, "raises")
+    )
+
+
+def _imported(name: str, folder: Path, field: str) -> Any:
+    """What `module:name` or `file.py:name` names."""
+    place, _, attribute = name.rpartition(":")
+    if not place:
+        raise InvalidInput(f"expected module:name or file.py:name, got {excerpt(name)}", field)
+    if place.endswith(".py"):
+        folder, place = (folder / place).parent, Path(place).stem
+    if (searched := str(folder.resolve())) not in sys.path:
+        sys.path.insert(0, searched)
+    try:
+        return pkgutil.resolve_name(f"{place}:{attribute}")
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InvalidInput(f"cannot load {name}: {error}", field) from None

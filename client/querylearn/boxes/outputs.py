@@ -1,0 +1,156 @@
+"""A box's outputs, and what it returns as a value of them."""
+
+import dataclasses
+import datetime
+import inspect
+import math
+import typing
+from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import orjson
+
+from querylearn_schemas.model.lattices import (
+    BOOLEAN,
+    LABELS,
+    NUMBERS,
+    Bits,
+    Lattice,
+    Product,
+    Value,
+    load_lattice,
+)
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt, within
+from querylearn_schemas.protocol.fields import Json
+
+from ..oracles.testing.settings import ROUNDING
+from .inputs import label
+
+_PLAIN = ("boolean", "labels", "numbers")
+_OF_TYPE = {bool: "boolean", int: "numbers", float: "numbers", Decimal: "numbers", Fraction: "numbers"}
+
+
+def outputs_of(function: Any) -> Any:
+    """What a model's kind, or a function's annotation, says that it returns. With neither, labels."""
+    if hasattr(function, "predict"):
+        return "labels" if hasattr(function, "classes_") else "numbers"
+    with suppress(TypeError, ValueError, NameError):
+        returns = inspect.signature(function, eval_str=True).return_annotation
+        parts = typing.get_args(returns)
+        if typing.get_origin(returns) is tuple and ... not in parts:
+            return list(map(_plain, parts))
+        if dataclasses.is_dataclass(returns) or typing.is_typeddict(returns) or hasattr(returns, "_fields"):
+            return {name: _plain(part) for name, part in typing.get_type_hints(returns).items()}
+        return _plain(returns)
+    return "labels"
+
+
+def _plain(annotation: Any) -> str:
+    parts = set(typing.get_args(annotation)) - {type(None)}
+    if parts and parts <= _OF_TYPE.keys() - {bool} and type(None) in typing.get_args(annotation):
+        return "numbers"
+    return _OF_TYPE.get(annotation, "labels")
+
+
+class Outputs:
+    """`given` is a lattice's type or JSON, a list of them for a tuple, or a mapping of them for a dict."""
+
+    def __init__(self, given: Any, tolerance: float) -> None:
+        self._tolerance = tolerance
+        self.names: tuple[str, ...] | None = None
+        if isinstance(given, Mapping) and not _is_lattice(given):
+            self.names, given = tuple(given), list(given.values())
+            given = given[0] if len(given) == 1 else given
+        with within("outputs"):
+            self.lattice = load_lattice(_lattice_json(given))
+
+    def value(self, answer: Any) -> Value:
+        if self.names:
+            parts = [_field(answer, name) for name in self.names]
+            answer = parts if isinstance(self.lattice, Product) else parts[0]
+        try:
+            return self.lattice.load(self._json(answer, self.lattice))
+        except InvalidInput as error:
+            hint = '; pass outputs="numbers"' * (
+                self.lattice == LABELS and isinstance(answer, float | np.floating)
+            )
+            raise InvalidInput(f"{error}{hint}") from None
+
+    def raised(self, text: str) -> Value:
+        """The value that stands for an error: its name where there are labels, and otherwise null."""
+        factors = self.lattice.factors if isinstance(self.lattice, Product) else (self.lattice,)
+        if not {LABELS, NUMBERS} & set(factors):
+            raise InvalidInput("these outputs have no value left for an error: use labels", "raises")
+        parts = tuple(text if factor == LABELS else factor.bottom for factor in factors)
+        return parts if isinstance(self.lattice, Product) else parts[0]
+
+    def _json(self, answer: Any, lattice: Lattice) -> Json:
+        """Python's and numpy's usual spellings of a value, as JSON."""
+        value = answer.tolist() if isinstance(answer, np.generic | np.ndarray) else answer
+        if isinstance(value, Enum):
+            return self._json(value.value, lattice) if lattice in (NUMBERS, BOOLEAN) else label(value)
+        if isinstance(value, bool) or (lattice == BOOLEAN and value in (0, 1)):
+            return int(value)
+        if isinstance(value, float | Decimal | Fraction) and lattice == NUMBERS:
+            return None if math.isnan(value) else self._shortest(float(value))
+        if isinstance(value, Mapping) and value.keys() != {"top"} and isinstance(lattice, Product | Bits):
+            value = list(value.values())
+        if isinstance(value, list | tuple) and isinstance(lattice, Bits):
+            return "".join(str(self._json(item, BOOLEAN)) for item in value)
+        if (
+            isinstance(value, list | tuple)
+            and isinstance(lattice, Product)
+            and len(value) == len(lattice.factors)
+        ):
+            return list(map(self._json, value, lattice.factors))
+        if lattice == LABELS and isinstance(value, Decimal | Fraction | datetime.date | datetime.time):
+            return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)
+        if lattice == LABELS and value != {"top": True} and _is_compound(value):
+            return orjson.dumps(self._text_form(value), option=orjson.OPT_SORT_KEYS).decode()
+        return list(value) if isinstance(value, tuple) else value
+
+    def _text_form(self, value: Any) -> Json:
+        if dataclasses.is_dataclass(value) or isinstance(value, Mapping):
+            items = value.items() if isinstance(value, Mapping) else vars(value).items()
+            return {label(key): self._text_form(item) for key, item in items}
+        if _is_compound(value):
+            listed = list(map(self._text_form, value))
+            return sorted(listed, key=repr) if isinstance(value, set | frozenset) else listed
+        if isinstance(value, float | Decimal | np.floating):
+            return self._json(value, NUMBERS)
+        return value if isinstance(value, bool) else LABELS.load(self._json(value, LABELS))
+
+    def _shortest(self, number: float) -> float:
+        """The shortest decimal within the tolerance, so that 0.1 + 0.2 and 0.3 are one value."""
+        slack = self._tolerance + ROUNDING * abs(number)
+        rounded = (round(number, places) for places in range(18))
+        return next((near for near in rounded if abs(near - number) <= slack), number)
+
+
+def _is_compound(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | frozenset | Mapping) or dataclasses.is_dataclass(value)
+
+
+def _is_lattice(given: Mapping[str, Any]) -> bool:
+    """A dict may have an output named "type", beside others."""
+    return "type" in given and (len(given) == 1 or given["type"] not in _PLAIN)
+
+
+def _lattice_json(given: Any) -> Json:
+    if isinstance(given, list | tuple):
+        return {"type": "product", "factors": list(map(_lattice_json, given))}
+    if isinstance(given, type):
+        return {"type": _plain(given)}
+    return {"type": given} if isinstance(given, str) else given
+
+
+def _field(answer: Any, name: str) -> Any:
+    try:
+        return answer[name] if isinstance(answer, Mapping) else getattr(answer, name)
+    except (KeyError, AttributeError):
+        raise InvalidInput(f"expected something with {excerpt(name)}, got {excerpt(answer)}") from None

@@ -1,0 +1,60 @@
+"""How a hypothesis is to be tested."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
+
+MOST_ENUMERATED = 24
+ROUNDING = 1e-14  # of a float's size: what a few dozen operations on doubles can lose
+
+
+@dataclass(frozen=True, kw_only=True)
+class Testing:
+    """Random tests go on until, with probability 1 − `delta`, the error is at most `epsilon`.
+
+    `cases` are known inputs: points, a DataFrame, or the path of a CSV file or workbook. `distribution` draws
+    one point from a `random.Random`. Up to 2 ** `enumerate_up_to` cases are all tried, if the budget allows.
+    `rechecks` random answers are asked for again; with 0, no answer ever is.
+    """
+
+    epsilon: float = 0.001
+    delta: float = 0.01
+    cases: Any = field(default=(), repr=False, compare=False)
+    distribution: Callable[[Random], Any] | None = None
+    tests_per_leaf: int = 40
+    enumerate_up_to: int = 16
+    rechecks: int = 8
+    tolerance: float = 1e-9
+    seed: int = 0
+
+    __test__ = False  # pytest would take it for a test
+
+    def __post_init__(self) -> None:
+        for name in ("epsilon", "delta"):
+            if not (isinstance(chance := getattr(self, name), float) and 0 < chance < 1):
+                raise InvalidInput(f"expected a number between 0 and 1, got {excerpt(chance)}", name)
+        for name in ("tests_per_leaf", "enumerate_up_to", "rechecks"):
+            check_count(getattr(self, name), name)
+        if self.enumerate_up_to > MOST_ENUMERATED:
+            raise LimitExceeded(f"at most 2 ** {MOST_ENUMERATED} cases can be enumerated", "enumerate_up_to")
+        if not (isinstance(self.tolerance, int | float) and 0 <= self.tolerance < math.inf):
+            raise InvalidInput(f"expected a number from 0 up, got {excerpt(self.tolerance)}", "tolerance")
+
+
+def check_count(count: object, name: str, least: int = 0) -> None:
+    if type(count) is not int or count < least:
+        raise InvalidInput(f"expected a whole number from {least} up, got {excerpt(count)}", name)
+
+
+def close(a: Value, b: Value, tolerance: float) -> bool:
+    """Whether two values are equal, but for their floats, each of which may be off by the tolerance."""
+    if type(a) is tuple and type(b) is tuple:
+        return all(close(x, y, tolerance) for x, y in zip(a, b, strict=True))
+    if {type(a), type(b)} in ({float}, {int, float}):
+        return bool(abs(a - b) <= 2 * (tolerance + ROUNDING * abs(a)))
+    return bool(a == b)
