@@ -9,7 +9,19 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from . import pages
-from .api import attempts, callers, contests, meta, problems, pruning, targets, teams, tokens
+from .api import (
+    attempts,
+    callers,
+    contests,
+    meta,
+    playing,
+    problems,
+    pruning,
+    repairs,
+    targets,
+    teams,
+    tokens,
+)
 from .api.base import NameConverter, Orjson
 from .api.openapi import Api
 from .backend import Backend
@@ -22,6 +34,7 @@ def create_app(backend: Backend) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.extensions["querylearn"] = backend
     backend.solve_listeners.append(scoring.record_solve)
+    backend.attempt_details.append(scoring.attempt_details)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.json = Orjson(app)
     app.url_map.converters["name"] = NameConverter
@@ -30,7 +43,7 @@ def create_app(backend: Backend) -> Flask:
     app.after_request(callers.finish)
     app.register_error_handler(Exception, problems.respond)
     api = Api(app, targets.SCHEMAS | contests.SCHEMAS)
-    for resource in (meta, targets, attempts, tokens, pruning, contests, teams):
+    for resource in (meta, targets, attempts, tokens, pruning, contests, teams, playing, repairs):
         api.register_blueprint(resource.blp)
     app.register_blueprint(pages.blp)
     if proxies := backend.settings.proxies:

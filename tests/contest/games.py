@@ -1,7 +1,10 @@
 """A contest to test on, played with raw requests."""
 
+import secrets
+
 from tests import truth
 from tests.calls import Attempt, fresh, ok
+from tests.randoms import tree_of
 
 TREE = {"kind": "tree", "variables": 6, "leaves": 12}
 
@@ -13,6 +16,12 @@ def secret_target():
     concept = {"type": "tree", "nodes": [*nodes, {"value": f"{label}-1"}, {"value": f"{label}-2"}]}
     variables = [f"secret_{letter}" for letter in "abcdef"]
     return label, {"variables": variables, "outputs": {"type": "labels"}, "concept": concept}
+
+
+def secret_table(n=6):
+    """A Boolean target that no other test has."""
+    values = [secrets.randbits(1) for _ in range(2**n)]
+    return {"variables": n, "outputs": {"type": "boolean"}, "concept": tree_of(values, n)}
 
 
 def rules(**changes):
@@ -47,19 +56,33 @@ class Game:
     def start(self, team, problem="p", **body):
         return Attempt(self.server, self.token(team), ok(self.try_start(team, problem, **body), 201))
 
-    def solve(self, team, problem="p", waste=0, **body):
-        """Ask for the whole truth table, and `waste` points more, and hand the table in as a tree."""
+    def edit(self, problem="p", **changes):
+        return self.call("PATCH", f"/problems/{problem}", changes)
+
+    def change_team(self, team, **changes):
+        return self.call("PATCH", f"/teams/{self.teams[team]['id']}", changes)
+
+    def baseline(self, name):
+        self.teams[name] = ok(self.call("POST", "/teams", {"name": name, "baseline": True}), 201)
+
+    def probe(self, team, problem="p", waste=0, **body):
+        """Start an attempt, and ask for the whole truth table and `waste` points more."""
         attempt = self.start(team, problem, **body)
-        n = len(attempt.info["variables"])
-        points = sorted(truth.points(n))
-        values = ok(attempt.post("mq", {"points": points + points[:1] * waste}))["values"][: 2**n]
-        nodes = [
-            {"var": (i + 1).bit_length() - 1, "low": 2 * i + 1, "high": 2 * i + 2} for i in range(2**n - 1)
+        attempt.n = len(attempt.info["variables"])
+        points = sorted(truth.points(attempt.n))
+        attempt.values = ok(attempt.post("mq", {"points": points + points[:1] * waste}))["values"][
+            : len(points)
         ]
-        hypothesis = {"type": "tree", "nodes": nodes + [{"value": value} for value in values]}
-        assert ok(attempt.post("eq", {"hypothesis": hypothesis}))["equivalent"]
-        attempt.values = values
+        attempt.right = {"hypothesis": tree_of(attempt.values, attempt.n)}
         return attempt
+
+    def solve(self, team, problem="p", waste=0, **body):
+        attempt = self.probe(team, problem, waste, **body)
+        assert ok(attempt.post("eq", attempt.right))["equivalent"]
+        return attempt
+
+    def export(self):
+        return ok(self.call("GET", "/export"))
 
     def board(self, who=None):
         return {team["name"]: team for team in ok(self.call("GET", "/scoreboard", who=who))["teams"]}

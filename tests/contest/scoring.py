@@ -1,38 +1,74 @@
-"""The scoring rule, written again in plain Python, for judging the server's."""
+"""The scoring rules, written again in plain Python, for judging the server's."""
 
-from collections import defaultdict
-from statistics import mean
+from math import inf, sqrt
+from statistics import mean, median
+
+
+def credit(problem, attempt):
+    small = problem["size_credit"]
+    if attempt["exact"]:
+        return 1 - small + small * min(1, (attempt["target_size"] + 1) / (attempt["size"] + 1))
+    if attempt["solved"]:
+        return 1 - small
+    if attempt["accuracy"] is None or attempt["chance"] == 1:
+        return 0
+    above_chance = max(0, attempt["accuracy"] - attempt["chance"]) / (1 - attempt["chance"])
+    return (1 - small) * problem["partial_credit"] * above_chance
+
+
+def cost(problem, attempt):
+    as_eq = attempt["status"] == "submitted" and "eq" in problem["queries"]
+    return sum((attempt[kind] + (as_eq and kind == "eq")) * w for kind, w in problem["weights"].items())
+
+
+def par_of(problem, teams, costs, scoring):
+    given = problem["par"]
+    for team in teams:
+        if team["role"] == "baseline" and team["name"] in (given, f"baseline {given}") and costs[team["id"]]:
+            return mean(costs[team["id"]])
+    if isinstance(given, int | float):
+        return given
+    rivals = [costs[team["id"]] for team in teams if team["role"] == "team" and costs[team["id"]]]
+    leading = [mean(paid) for paid in rivals if len(paid) == max(map(len, rivals))]
+    if scoring == "best" or not leading:
+        return min(leading, default=inf)
+    return median(paid for paid in leading if paid <= 1.25 * min(leading))
 
 
 def standings(export):
-    """Each enabled team's id, with the instances that it solved and its score, from the attempts alone."""
-    teams = [team for team in export["teams"] if not team["disabled"]]
-    totals = {team["id"]: [0, 0.0] for team in teams}
+    """Each enabled team's id, with the instances that it solved, its score, and its score with no cap."""
+    teams, scoring = [team for team in export["teams"] if not team["disabled"]], export["contest"]["scoring"]
+    totals = {team["id"]: [0, 0.0, 0.0] for team in teams}
     for problem in export["contest"]["problems"]:
-        costs = defaultdict(list)
-        for attempt in export["attempts"]:
-            if attempt["problem"] == problem["name"] and attempt["status"] == "solved":
-                costs[attempt["team_id"]].append(sum(attempt[k] * w for k, w in problem["weights"].items()))
-        rivals = [costs[team["id"]] for team in teams if team["role"] == "team" and costs[team["id"]]]
-        best = min(((-len(paid), mean(paid)) for paid in rivals), default=(0, float("inf")))[1]
+        counted = [a for a in export["attempts"] if a["problem"] == problem["name"] and not problem["void"]]
+        own = {t: [a for a in counted if a["team_id"] == t and a["status"] != "returned"] for t in totals}
+        costs = {t: [cost(problem, a) for a in own[t] if a["solved"] or a["exact"]] for t in totals}
+        par, share = par_of(problem, teams, costs, scoring), problem["points"] / problem["instances"]
         for team, total in totals.items():
-            if paid := costs[team]:
-                total[0] += len(paid)
-                total[1] += (
-                    100 * len(paid) / problem["instances"] * (best / mean(paid) if mean(paid) > best else 1)
-                )
+            paid = costs[team]
+            total[0] += len(paid)
+            if scoring == "best":
+                total[1] += share * len(paid) * (par / mean(paid) if paid and mean(paid) > par else 1)
+                continue
+            earned = [(credit(problem, a), cost(problem, a)) for a in own[team]]
+            uncapped = sum(part * (min(1.5, sqrt(par / spent)) if spent else 1.5) for part, spent in earned)
+            total[1] += share * min(uncapped, sum(part for part, _ in earned))
+            total[2] += share * uncapped
     return totals
 
 
 def check_scores(export):
     expected, board = standings(export), export["scoreboard"]["teams"]
     assert {team["id"] for team in board} == expected.keys()
+
+    def merit(team):
+        solved, score, uncapped = (round(figure, 6) for figure in expected[team["id"]])
+        return (solved, score) if export["contest"]["scoring"] == "best" else (score, uncapped)
+
     for team in board:
-        solved, score = expected[team["id"]]
+        solved, score, _ = expected[team["id"]]
         assert team["solved"] == solved
         assert abs(team["score"] - score) < 1e-5
-        ahead = [
-            o for o in board if not o["baseline"] and (o["solved"], o["score"]) > (solved, team["score"])
-        ]
+        ahead = [other for other in board if not other["baseline"] and merit(other) > merit(team)]
         assert team["rank"] == (None if team["baseline"] else len(ahead) + 1)
-    assert board == sorted(board, key=lambda team: (-team["solved"], -team["score"]))
+    assert board == sorted(board, key=merit, reverse=True)

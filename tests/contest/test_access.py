@@ -20,7 +20,7 @@ ROLES = (
     "owner",
     "organiser",
 )  # an outsider is another contest's
-PHASES = ("upcoming", "running", "frozen", "ended")
+PHASES = ("upcoming", "running", "frozen", "overtime", "ended")
 CONTEST, ATTEMPT, TARGET = "/v1/contests/<contest>", "/v1/attempts/<attempt>", "/v1/targets/<name>"
 QUERIES = {"mq": {"points": ["000000"]}, "eq": FALSE, "sq": FALSE, "examples": {}}
 
@@ -45,6 +45,10 @@ def reveal(role, phase):
     return 200 if phase == "ended" else 403 if role in ("owner", "organiser") else 404
 
 
+def after_the_end(rule):
+    return lambda role, phase: 200 if phase == "ended" else rule(role, phase)
+
+
 def start(role, phase):
     if role == "owner":  # a baseline, which may play early, and has an attempt open
         return 403 if phase == "ended" else 200
@@ -67,8 +71,13 @@ ROUTES = {
     ("GET", "/v1/attempts"): only(ROLES[1:]),
     ("GET", ATTEMPT): only(["owner", "organiser"], others=404),
     **{("POST", f"{ATTEMPT}/{kind}"): until_the_end(only(["owner"], others=404)) for kind in QUERIES},
-    ("GET", f"{ATTEMPT}/transcript"): only(["owner", "organiser"], others=404),
+    ("GET", f"{ATTEMPT}/transcript"): after_the_end(
+        lambda role, _: 200 if role in ("owner", "organiser") else 404
+    ),
     ("GET", f"{ATTEMPT}/reveal"): reveal,
+    ("GET", "/v1/me"): only(ROLES[1:]),
+    ("GET", "/v1/metrics"): organisers(),
+    ("POST", "/v1/prune"): organisers(),
     ("GET", "/v1/tokens"): organisers(),
     ("POST", "/v1/tokens"): organisers(201),
     ("GET", "/v1/contests"): anyone(),
@@ -79,12 +88,24 @@ ROUTES = {
     ("GET", f"{CONTEST}/scoreboard"): anyone(),
     ("GET", f"{CONTEST}/history"): anyone(),
     ("GET", f"{CONTEST}/instances"): anyone(),
-    ("GET", f"{CONTEST}/export"): organisers(),
+    ("GET", f"{CONTEST}/export"): after_the_end(organisers()),
+    ("GET", f"{CONTEST}/archive"): lambda role, phase: organisers(200 if phase == "ended" else 403)(
+        role, phase
+    ),
+    ("GET", f"{CONTEST}/changes"): organisers(),
+    ("GET", f"{CONTEST}/attempts"): organisers(),
+    ("GET", f"{CONTEST}/problems"): organisers(),
+    ("POST", f"{CONTEST}/problems"): until_the_end(organisers(201)),
+    ("PATCH", f"{CONTEST}/problems/<problem>"): organisers(),
+    ("POST", f"{CONTEST}/announcements"): organisers(201),
+    ("POST", f"{CONTEST}/roster"): until_the_end(organisers()),
     ("GET", f"{CONTEST}/teams"): organisers(),
     ("POST", f"{CONTEST}/teams"): until_the_end(lambda role, phase: 201 if role == "organiser" else 403),
     ("PATCH", f"{CONTEST}/teams/<team>"): organisers(),
     ("POST", f"{CONTEST}/teams/<team>/token"): organisers(201),
     # These destroy what the others need, so they come last.
+    ("POST", f"{ATTEMPT}/final"): until_the_end(only(["owner"], others=404)),
+    ("POST", f"{CONTEST}/attempts/<attempt>/return"): until_the_end(organisers()),
     ("POST", f"{ATTEMPT}/abandon"): only(["owner", "organiser"], others=404),
     ("DELETE", TARGET): organisers(204),
     ("DELETE", "/v1/tokens/<token_id>"): organisers(204),
@@ -98,32 +119,34 @@ def routes(pages):
         (method, re.sub(r"<\w+:", "<", rule.rule))
         for rule in app.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
-        if rule.endpoint.startswith("pages.") == pages
+        if rule.rule.startswith(("/ui", "/v1/text/")) == pages
     }
 
 
 def test_the_walk_has_every_route():
     assert routes(pages=False) == ROUTES.keys()
-    assert {method for method, _ in routes(pages=True)} <= {"GET"}
 
 
 class Scene:
     """A contest in one phase, in which the owner has an open attempt at a curated target."""
 
     def __init__(self, server, phase):
-        self.server, (self.label, target) = server, secret_target()
-        problems = [{"name": "hidden-problem", "target": target, "queries": list(QUERIES)}]
+        self.server, (self.written_label, target) = server, secret_target()
+        problems = [
+            {"name": "hidden-problem", "target": target, "queries": list(QUERIES), "partial_credit": 1}
+        ]
         problems += [{"name": "p", "generator": TREE}]
         self.game = game = Game(
             server, start="+1h", teams=["rival", "spare"], invitation=True, problems=problems
         )
-        game.teams["owner"] = ok(game.call("POST", "/teams", {"name": "owner", "baseline": True}), 201)
+        game.baseline("owner")
         self.attempt = game.start("owner", "hidden-problem")
-        ok(self.attempt.post("mq", QUERIES["mq"]))
+        [self.label] = ok(self.attempt.post("mq", QUERIES["mq"]))["values"]  # as it is disguised
         for change in [{"start": "now"}, {"freeze": "now"}][: PHASES.index(phase)]:
             game.change(**change)
         self.latest = game.solve("owner", waste=31_337 - 74).info  # which costs 31337
-        assert (game.change(end="now") if phase == "ended" else game.change())["phase"] == phase
+        ok(game.change_team("owner", extension="1h" if phase == "overtime" else None))
+        assert (game.change(end="now") if phase in PHASES[-2:] else game.change())["phase"] == phase
         self.tokens = {role: game.token(role) for role in ("rival", "owner", "organiser")}
         self.tokens |= {
             "visitor": None,
@@ -144,12 +167,18 @@ class Scene:
             "/v1/attempts": {"target": self.arguments["name"]},
             "/v1/tokens": {"name": "new"},
             "/v1/contests": rules(),
+            "/v1/prune": {"days": 9, "dry_run": True},
+            f"{ATTEMPT}/final": {"hypothesis": {"type": "const", "value": "a"}},
+            f"{CONTEST}/problems": {"name": fresh(), "generator": TREE},
+            f"{CONTEST}/problems/<problem>": {"points": 5},
+            f"{CONTEST}/announcements": {"text": "hello"},
             f"{CONTEST}/teams": {"name": fresh()},
             f"{CONTEST}/teams/<team>": {"disabled": False},
         }
         body = None if method == "GET" else bodies.get(rule, QUERIES.get(rule.rpartition("/")[2]))
         path = re.sub(r"<(\w+)>", lambda found: self.arguments.get(found[1], "x"), rule)
-        return self.server.call(method, path, body, self.tokens[role])
+        file = {"data": b"id,name\n1,Ada\n"} if rule.endswith("/roster") else {}
+        return self.server.call(method, path, body, self.tokens[role], **file)
 
     def stored_secrets(self):
         """The attempt's salt, and its seed as a reply might spell it."""
@@ -169,19 +198,23 @@ def test_each_role_gets_what_it_may_and_no_secret(api, phase):
     always = [
         seed,
         "secret_a",
+        scene.written_label,
         scene.game.info["invitation"],
         *filter(None, scene.tokens.values()),
     ]
-    for (method, rule), expected in (dict.fromkeys(routes(pages=True)) | ROUTES).items():
+    for (method, rule), expected in (
+        dict.fromkeys(r for r in routes(pages=True) if r[0] == "GET") | ROUTES
+    ).items():
         for role in ROLES:
             reply, where = scene.ask(method, rule, role), f"{role}: {method} {rule}"
             assert reply.status_code in ([expected(role, phase)] if expected else [200, 302, 404]), where
-            hidden = always + ['"leaves"'] * rule.startswith("/v1/")
-            if not (phase == "ended" and rule.endswith("/reveal")):
+            rules_as_written = role == "organiser" and rule.endswith(("/problems", "/changes", "/export"))
+            hidden = always + ['"leaves"'] * (rule.startswith("/v1/") and not rules_as_written)
+            if not (phase == "ended" and rule.endswith(("/reveal", "/transcript", "/archive"))):
                 answers = rule.startswith(ATTEMPT) and role in ("owner", "organiser") and "reveal" not in rule
-                hidden += [salt] if answers else [salt, scene.label]
+                hidden += [salt] if answers else [salt, f'"{scene.label}"']
                 hidden += ['"nodes"'] * rule.startswith("/v1/")
-            if role not in ("owner", "organiser") and phase in ("upcoming", "frozen"):
+            if role not in ("owner", "organiser") and phase in ("upcoming", "frozen", "overtime"):
                 hidden += ["31337.0", scene.latest["id"], scene.latest["commitment"]]
                 hidden += ["hidden-problem"] * (phase == "upcoming")
             assert [text for text in hidden if text in reply.text] == [], where

@@ -4,17 +4,11 @@ import csv
 import io
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from random import Random
 
 import pytest
 
-from querylearn_server.backend import Backend
-from querylearn_server.errors import Refusal
-from querylearn_server.oracles import metering
-from querylearn_server.oracles.queries import Membership
-from querylearn_server.settings import Settings
-from querylearn_server.storage.accounts import Account
+from querylearn import audit
 from tests.calls import FALSE, NOTHING, Attempt, fresh, ok, pigeonhole, private, refused
 from tests.contest.games import TREE, Game, rules, secret_target
 from tests.contest.scoring import check_scores
@@ -59,20 +53,24 @@ def test_the_end_closes_attempts_and_cannot_be_undone(api):
     assert game.board()["B"]["solved"] == 0
 
 
-def test_an_answer_that_is_ready_only_after_the_end_is_not_given(api):
-    game, backend = Game(api), Backend(Settings(api.database, "unused"))
-    attempt, team = game.start("A"), Account(game.teams["A"]["id"], "A", "team")
-    admitted = metering.gate(backend, team, attempt.info["id"], None)
-    query = Membership(backend.teacher(admitted.target_id, admitted.seed), POINT)
-    game.change(end="now")
-    with closing(backend.database), pytest.raises(Refusal, match="time is up"):
-        metering.ask(backend, team, admitted, query, None)
-    assert (attempt.usage, attempt.transcript()) == (NOTHING, [])
+def test_a_query_that_was_asked_before_the_end_is_charged_and_answered_after_it(api):
+    target, hard = pigeonhole()
+    game = Game(api, problems=[{"name": "p", "target": target, "shuffle": False}])
+    attempt = game.start("A")
+    with ThreadPoolExecutor() as threads:
+        slow = threads.submit(attempt.post, "eq", hard)
+        while not attempt.usage["eq"]:
+            time.sleep(0.01)
+        game.change(end="now")
+        refused(slow.result(), 422, "undecided")
+    found = audit.verify_contest(api.url + game.path, "")
+    game.call("DELETE")
+    assert (found.attempts, found.faults) == (1, [])
 
 
-def test_solving_more_beats_solving_cheaply(api):
-    game = Game(api, teams=["A", "B", "C", "D"], defaults={"weights": {"eq": 36}})
-    game.teams["base"] = ok(game.call("POST", "/teams", {"name": "base", "baseline": True}), 201)
+def test_with_the_scoring_best_solving_more_beats_solving_cheaply(api):
+    game = Game(api, teams=["A", "B", "C", "D"], defaults={"weights": {"eq": 36}}, scoring="best")
+    game.baseline("base")
     for team, waste in ("A", 900), ("A", 100), ("B", 0), ("C", 200), ("C", 200), ("base", 0), ("base", 0):
         game.solve(team, waste=waste)
     assert [(name, t["rank"], t["solved"], t["score"], t["costs"]) for name, t in game.board().items()] == [
@@ -88,11 +86,34 @@ def test_solving_more_beats_solving_cheaply(api):
     assert (line["solved"][-1], line["score"][-1]) == (2, 50)
 
 
-def test_the_scores_equal_a_recomputation_from_the_export(api):
+def test_scores_against_a_par(api):
+    problems = [{"name": "p", "generator": TREE, "instances": 2, "points": 40, "weights": {"eq": 36}}]
+    game = Game(api, teams=["lucky", "A", "B", "dear", "half"], problems=problems)
+    game.baseline("baseline tree")
+    costs = {"lucky": [330, 330], "A": [400, 400], "B": [225, 575], "dear": [1600] * 2, "half": [100]}
+    for team, paid in (costs | {"baseline tree": [100, 100]}).items():
+        for cost in paid:
+            attempt = game.solve(team, waste=cost - 100)
+    assert (attempt.get()["cost"], attempt.info["weights"]["eq"]) == (100, 36)
+
+    def scores():
+        check_scores(export := game.export())
+        ranked = [(t["name"], t["score"]) for t in export["scoreboard"]["teams"] if t["rank"]]
+        return export["scoreboard"]["pars"], ranked
+
+    assert scores() == ([400], [("lucky", 40), ("B", 40), ("A", 40), ("half", 20), ("dear", 20)])
+    ok(game.edit(par="tree"))
+    assert (scores()[0], dict(scores()[1])["A"]) == ([100], 20)
+    ok(game.edit(par=25, points=80))
+    assert (scores()[0], dict(scores()[1])["A"]) == ([25], 20)
+
+
+@pytest.mark.parametrize("scoring", ["par", "best"])
+def test_the_scores_equal_a_recomputation_from_the_export(server, scoring):
     rng, small = Random(5), {"kind": "tree", "variables": 2, "leaves": 3}
     problems = [{"name": "p", "generator": small, "instances": 16}, {"name": "free", "generator": small}]
     problems[1]["weights"] = {"mq": 0, "eq": 0}
-    game = Game(api, teams=list("ABCDE"), problems=problems)
+    game = Game(server, teams=list("ABCDE"), problems=problems, scoring=scoring)
     for team in game.teams:
         for problem in ["p"] * rng.randint(12, 15) + ["free"] * rng.randint(0, 2):
             game.solve(team, problem, waste=rng.randrange(50))
@@ -182,7 +203,7 @@ def test_rate_limits_are_for_each_team(api):
     ok(game.start("B").post("mq", POINT))
 
 
-def test_solver_time_is_limited_for_each_team_and_easy_queries_go_on(api):
+def test_solver_time_is_limited_for_each_team_and_mq_goes_on(api):
     target, hard = pigeonhole()
     problems = [{"name": "p", "target": target | {"concept": {"type": "join", "concepts": []}}}]
     game = Game(api, rates={"solver_seconds_per_minute": 0.5}, problems=problems)
@@ -190,7 +211,9 @@ def test_solver_time_is_limited_for_each_team_and_easy_queries_go_on(api):
     refused(attempt.post("eq", hard), 422, "undecided")
     assert "solver time" in refused(attempt.post("eq", hard), 429, "rate-limited")["detail"]
     refused(game.start("B").post("eq", hard), 422, "undecided")
-    assert ok(attempt.post("eq", FALSE))["equivalent"]
+    refused(attempt.post("eq", FALSE), 429, "rate-limited")
+    ok(attempt.post("mq", {"points": []}))
+    game.call("DELETE")
 
 
 def test_names_stay_text_in_csv(api):

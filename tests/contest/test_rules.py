@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 import querylearn as ql
-from querylearn.servers.contest import read_contest
-from querylearn_server.contests.rules import check_generators, read_rules
+from querylearn.servers.contest_files import read_contest
+from querylearn_server.contests.organising import creator
+from querylearn_server.contests.rules import read_rules
 from querylearn_server.contests.schedule import resolve
-from tests import truth
+from querylearn_server.storage.accounts import ADMIN
 from tests.calls import MAJORITY
 from tests.contest.games import TREE, rules
 
@@ -36,19 +37,29 @@ def problem(**fields):
         ({"rates": {"requests_per_second": True}}, "rates.requests_per_second: expected a number"),
         (problem(), "problems[0]: expected either a generator or a target"),
         (problem(generator=TREE | {"leaves": 65}), "problems[0].generator.leaves: 6 variables allow at most"),
-        (problem(generator=TREE, queries=["mq"]), "problems[0].queries: a problem is solved when EQ"),
+        (problem(generator=TREE, queries=[]), "problems[0].queries: expected at least one"),
         (problem(generator=TREE, budget={"eq": 0}), "problems[0].budget: this budget allows no EQ"),
         (problem(generator=TREE, weights={"mq": -1}), "problems[0].weights.mq: expected a number"),
         (problem(generator=TREE, time_limit=60), "problems[0].time_limit: expected a length of time"),
         (problem(generator=TREE, budgets={}), "problems[0].budgets: no such field"),
+        (problem(generator=TREE, par=0), "problems[0].par: expected a positive cost or a baseline's name"),
+        (
+            problem(generator=TREE, partial_credit=50),
+            "problems[0].partial_credit: expected a number from 0 to 1",
+        ),
+        (
+            problem(generator=TREE, size_credit=1) | {"scoring": "best"},
+            "problems[0].size_credit: the scoring",
+        ),
+        (problem(generator=TREE, description="a\0"), "problems[0].description: expected text with no NUL"),
         (problem(target=MAJORITY, practice=True), "problems[0].practice: practice would reveal"),
         (problem(target=MAJORITY, shuffle=False, instances=2), "problems[0].instances: a second instance"),
     ],
 )
 def test_a_fault_is_named(change, message):
     with pytest.raises(ql.InvalidInput, match="^" + re.escape(message)):
-        check_generators(read := read_rules(rules(**change)))
-        resolve(read.settings, 1.8e9)
+        creator(rules(**change), ADMIN)
+        resolve(read_rules(rules(**change)).settings, 1.8e9)
 
 
 def test_a_problem_overrides_the_defaults_field_by_field():
@@ -58,7 +69,7 @@ def test_a_problem_overrides_the_defaults_field_by_field():
     assert (hay.budget, hay.time_limit, hay.instances, circuit.instances) == (
         {"mq": 20_000, "eq": 500},
         1800,
-        3,
+        10,
         1,
     )
     assert resolve(read.settings, 100) == {"starts": 100, "freezes": 9100, "ends": 10_900}
@@ -76,29 +87,3 @@ def test_a_bad_file_is_invalid_input(tmp_path, text):
     (tmp_path / "c.toml").write_bytes(text)
     with pytest.raises(ql.InvalidInput):
         read_contest(tmp_path / "c.toml")
-
-
-def test_a_shuffle_moves_concept_care_and_split_together_and_drops_the_names():
-    target = {
-        "name": "telling",
-        "variables": ["key", "lock", "free"],
-        "outputs": {"type": "boolean"},
-        "concept": {"type": "expr", "expr": "key & !lock"},
-        "care": {"type": "expr", "expr": "key"},
-        "split": {"tree": [0]},
-        "public": True,
-    }
-    shuffling, seen = read_rules(rules(**problem(target=target))).problems["p"], set()
-    for _ in range(200):
-        data = shuffling.instance().to_json()
-        assert not re.search("key|lock|free|telling|public", str(data))
-        [key] = data["split"]["tree"]
-        holds = {
-            f: [p for p in truth.points(3) if truth.value(data[f], data["outputs"], p)]
-            for f in ("concept", "care")
-        }
-        assert holds["care"] == [point for point in truth.points(3) if point[key] == "1"]
-        assert len(holds["concept"]) == 2
-        assert set(holds["concept"]) < set(holds["care"])
-        seen.add(tuple(holds["concept"]))
-    assert len(seen) == 6

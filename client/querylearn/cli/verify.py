@@ -1,11 +1,16 @@
 """`querylearn verify`."""
 
+import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from .shared import echo_json, json_option
+
+if TYPE_CHECKING:
+    from ..audit import Audit, ContestAudit
 
 _FAULTS_SHOWN = 20
 
@@ -23,29 +28,48 @@ _FAULTS_SHOWN = 20
 def verify(
     source: str, commitment: str | None, reveal: Path | None, save: Path | None, as_json: bool
 ) -> None:
-    """Check an attempt's answers against its revealed target.
+    """Check an attempt's answers against its revealed target, or a whole contest and its winner.
 
-    SOURCE is the attempt's URL, or a saved record, which needs no server. With the server extra, each "yes"
-    is proved again. The exit status is 1 if anything is wrong.
+    SOURCE is an attempt's URL or saved record, or an ended contest's URL or archive. With the server extra,
+    each "yes" is proved again. The exit status is 1 if anything is wrong.
     """
     import orjson
 
     from .. import audit
 
-    remote = source.startswith(("http://", "https://"))
-    record = audit.fetch_record(source) if remote else audit.read_record(Path(source), reveal)
-    if save:
-        save.write_bytes(orjson.dumps(record))
-    found = audit.verify(record, commitment, audit.installed_prover())
+    remote, path, prover = source.startswith(("http://", "https://")), Path(source), audit.installed_prover()
+    found: Audit | ContestAudit
+    if (
+        re.search(r"/v1/contests/[^/]+/?$", source)
+        if remote
+        else path.is_dir() or path.suffix.lower() == ".zip"
+    ):
+        if commitment or reveal or save:
+            raise click.UsageError("--commitment, --reveal and --save are for one attempt, not a contest")
+        found = audit.verify_contest(source, None, prover) if remote else audit.verify_archive(path, prover)
+        heading = (
+            f"The standings follow from the {found.attempts:,} attempts. First: {', '.join(found.winners)}"
+        )
+    else:
+        record = audit.fetch_record(source) if remote else audit.read_record(path, reveal)
+        if save:
+            save.write_bytes(orjson.dumps(record))
+        found = audit.verify(record, commitment, prover)
+        heading = f"The target matches the commitment {found.commitment}"
     if as_json:
         echo_json({"sound": not found.faults} | vars(found))
-    elif found.faults:
-        click.echo("\n".join([*found.faults[:_FAULTS_SHOWN], f"Faults found: {len(found.faults):,}"]))
     else:
-        click.echo(f"The target matches the commitment {found.commitment}")
-        click.echo(
-            f"Right: {found.values:,} values, {found.counterexamples:,} counterexamples, {found.proved} yes"
-        )
-        if found.unproved:
-            click.echo(f"Not rechecked: {found.unproved} yes. That needs the server extra, and time to solve")
+        _echo(found, heading)
     sys.exit(1 if found.faults else 0)
+
+
+def _echo(found: "Audit | ContestAudit", heading: str) -> None:
+    if found.faults:
+        click.echo("\n".join([*found.faults[:_FAULTS_SHOWN], f"Faults found: {len(found.faults):,}"]))
+        return
+    click.echo(heading)
+    click.echo(
+        f"Right: {found.values:,} values, {found.counterexamples:,} counterexamples, {found.proved} yes"
+    )
+    if found.unproved:
+        click.echo(f"Not rechecked: {found.unproved} yes. That needs the server extra, and time to solve")

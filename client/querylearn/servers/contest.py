@@ -1,44 +1,22 @@
-"""Organising and playing a contest."""
+"""Playing a contest. `Contest` organises one too."""
 
-import os
-import tomllib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from inspect import signature
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-import orjson
-
-from querylearn_schemas.protocol.errors import InvalidInput, UnsupportedQuery, excerpt, within
+from querylearn_schemas.model.oracle import HypothesisLike
+from querylearn_schemas.protocol.errors import InvalidInput, UnsupportedQuery, excerpt
 from querylearn_schemas.protocol.fields import Json
 
-from ..errors import OutsideClass
-from ..files import read
+from ..errors import Closed, OutsideClass
 from ..learners import DEFAULT
+from ..learners.own import UserLearner
 from ..oracles.remote import Connection, connect
-from ..runs.learning import UserLearner, learn, resolve
+from ..runs.learning import learn, resolve
 from ..runs.result import Result
-from .management import Server
-
-
-def read_contest(path: str | os.PathLike[str]) -> dict[str, Json]:
-    """A contest file as the JSON that a server takes. Each problem's `file` is read into its `target`."""
-    path = Path(path)
-    try:
-        data = tomllib.loads(path.read_text("utf-8-sig"))
-        rules: dict[str, Json] = orjson.loads(orjson.dumps(data))  # times become text
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not a TOML file in UTF-8: {error}") from None
-    problems = rules.get("problems")
-    for i, problem in enumerate(problems if type(problems) is list else ()):
-        if type(problem) is dict and "file" in problem:
-            name, options = problem.pop("file"), problem.pop("read", {})
-            with within("problems", i, "file"):
-                if type(name) is not str or "\0" in name or type(options) is not dict:
-                    raise InvalidInput(f"expected a file's name, and a table as `read`, got {excerpt(name)}")
-                problem["target"] = read(path.parent / name, **options).target.to_json()
-    return rules
+from .organising import ContestRoutes, id_of
 
 
 class Played(NamedTuple):
@@ -48,68 +26,19 @@ class Played(NamedTuple):
     reason: str
 
 
-class Contest:
+class Contest(ContestRoutes):
     """A contest on a server. The address and the token default as they do for `Server`."""
-
-    def __init__(self, name: str, url: str | None = None, token: str | None = None) -> None:
-        self.name, self.http = name, Server(url, token).http
-        self._path = f"/v1/contests/{quote(name, safe='')}"
-
-    @staticmethod
-    def create(
-        rules: str | os.PathLike[str] | dict[str, Json],
-        url: str | None = None,
-        token: str | None = None,
-        check: bool = False,
-    ) -> dict[str, Json]:
-        """The reply has the teams' tokens and the invitation code, this once. With `check`, store nothing."""
-        body = rules if isinstance(rules, dict) else read_contest(rules)
-        return dict(Server(url, token).http.post("/v1/contests" + "?check=true" * check, body))
-
-    def describe(self) -> dict[str, Json]:
-        return dict(self.http.get(self._path))
-
-    def change(self, **changes: Json) -> dict[str, Json]:
-        """Set `start`, `freeze` or `end`, or `invitation` to true for a new code or false for none."""
-        return dict(self.http.request("PATCH", self._path, orjson.dumps(changes)))
-
-    def delete(self) -> None:
-        self.http.delete(self._path)
-
-    def join(self, team: str, invitation: str = "", baseline: bool = False) -> dict[str, Json]:
-        """Enter a team, with the invitation or as an organiser. The reply's `token` is shown this once."""
-        body = {"name": team, "invitation": invitation, "baseline": baseline}
-        return dict(self.http.post(f"{self._path}/teams", body))
-
-    def teams(self) -> list[Json]:
-        return list(self.http.get(f"{self._path}/teams")["teams"])
-
-    def rotate(self, team: str) -> str:
-        """A new token for a team."""
-        return str(self.http.post(f"{self._team_path(team)}/token", {})["token"])
-
-    def disable(self, team: str, disabled: bool = True) -> None:
-        self.http.request("PATCH", self._team_path(team), orjson.dumps({"disabled": disabled}))
 
     def baseline(self, name: str) -> "Contest":
         """This contest as the baseline of that name sees it. The baseline is entered if it is new."""
-        entered = any(team["name"] == name and team["role"] == "baseline" for team in self.teams())
-        token = self.rotate(name) if entered else self.join(name, baseline=True)["token"]
+        entered = [team["id"] for team in self.teams() if (team["name"], team["role"]) == (name, "baseline")]
+        token = self.rotate(entered[0]) if entered else self.join(name, baseline=True)["token"]
         return Contest(self.name, self.http.url, token)
-
-    def scoreboard(self) -> dict[str, Json]:
-        return dict(self.http.get(f"{self._path}/scoreboard"))
-
-    def export(self, format: str = "json") -> bytes:
-        """`format` is json, scores-csv or attempts-csv."""
-        return self.http.fetch("GET", f"{self._path}/export", params={"format": format})[1]
 
     def attempts(self) -> list[Json]:
         """This team's scored attempts."""
-        mine = self.http.get("/v1/attempts")["attempts"]
-        return [
-            attempt for attempt in mine if attempt.get("contest") == self.name and not attempt["practice"]
-        ]
+        own = self.http.get("/v1/attempts")["attempts"]
+        return [attempt for attempt in own if attempt.get("contest") == self.name and not attempt["practice"]]
 
     def start(self, problem: str, practice: bool = False) -> Connection:
         """Start the next scored attempt at a problem, or resume the open one; or start a practice attempt."""
@@ -118,6 +47,29 @@ class Contest:
 
     def attempt_url(self, attempt_id: str) -> str:
         return f"{self.http.url}/v1/attempts/{quote(attempt_id, safe='')}"
+
+    def submit(self, attempt: Connection | str, hypothesis: HypothesisLike) -> dict[str, Json]:
+        """Hand in an attempt's one final hypothesis, which closes it. Gives the attempt's description."""
+        if isinstance(attempt, str):
+            attempt = connect(self.attempt_url(id_of(attempt)), self.http.token)
+        body = {"hypothesis": attempt.read(hypothesis).to_json(attempt.outputs)}
+        return dict(self.http.post(f"{self._attempt_path(attempt)}/final", body))
+
+    def check_play(
+        self, learner: str | UserLearner = DEFAULT, problems: Iterable[str] = (), **options: Any
+    ) -> list[str]:
+        """The problems that `play` would play. A slip in its arguments raises here, and starts no clock."""
+        own = {name: value for name, value in options.items() if name not in signature(learn).parameters}
+        resolve(learner, 0, own)
+        contest, names = self.describe(), list(dict.fromkeys(problems))
+        if "you" not in contest:
+            raise InvalidInput(f"playing needs the token of a team in {self.name}; set QUERYLEARN_TOKEN")
+        if contest["phase"] == "upcoming" and not contest["problems"]:
+            raise InvalidInput(f"the contest starts in {contest['start'] - contest['now']:,.0f} s")
+        known = [problem["name"] for problem in contest["problems"] if not problem["void"]]
+        if unknown := [name for name in names if name not in known]:
+            raise InvalidInput(f"no problem is named {excerpt(unknown[0])}; there are {', '.join(known)}")
+        return names or known
 
     def play(
         self,
@@ -131,54 +83,59 @@ class Contest:
         """Run a learner on each instance that is left, or on one practice instance of each problem.
 
         An instance that it fails on stays open for another learner, and the rest of that problem is left
-        for later. With `give_up` the instance is abandoned instead, and the next one is started.
+        for later. With `give_up` it is closed instead, for partial credit if there is any.
         """
-        own = {name: value for name, value in options.items() if name not in signature(learn).parameters}
-        resolve(learner, 0, own)  # a slip here must not start the clock
-        chosen, attempts = self._chosen(list(problems)), self.attempts()
-        for problem in chosen:
-            name = problem["name"]
-            finished = sum(attempt["name"] == name and attempt["status"] != "open" for attempt in attempts)
-            for _ in range(problem["practice"] if practice else problem["instances"] - finished):
-                yield (played := self._play_one(name, practice, give_up, learner, options))
+        for name in self.check_play(learner, problems, **options):
+            while self._can_start(name, practice):
+                try:
+                    oracle = self.start(name, practice)
+                except Closed:
+                    if self._can_start(name, practice):  # and was not voided a moment ago
+                        raise
+                    break
+                yield (played := self._play_one(name, oracle, give_up, learner, options))
                 if played.result and played.result.status == "interrupted":
                     return
-                if played.attempt["status"] == "open":
+                if practice or played.attempt["status"] == "open":
                     break
 
-    def _chosen(self, names: list[str]) -> list[Json]:
-        contest = self.describe()
-        if "you" not in contest:
-            raise InvalidInput(f"playing needs the token of a team in {self.name}; set QUERYLEARN_TOKEN")
-        if not (problems := {problem["name"]: problem for problem in contest["problems"]}):
-            raise InvalidInput(f"the contest starts in {contest['start'] - contest['now']:,.0f} s")
-        if unknown := [name for name in names if name not in problems]:
-            raise InvalidInput(f"no problem is named {excerpt(unknown[0])}; there are {', '.join(problems)}")
-        return [problems[name] for name in dict.fromkeys(names) or problems]
+    def _can_start(self, name: str, practice: bool) -> bool:
+        """This asks each time, since an organiser may void the problem or give an attempt back."""
+        problem = next((p for p in self.describe()["problems"] if p["name"] == name and not p["void"]), None)
+        if problem is None or practice:
+            return bool(problem and problem["practice"])
+        used = [a for a in self.attempts() if a["name"] == name and a["status"] not in ("open", "returned")]
+        return bool(len(used) < problem["instances"])
 
     def _play_one(
-        self, problem: str, practice: bool, give_up: bool, learner: str | UserLearner, options: dict[str, Any]
+        self,
+        name: str,
+        oracle: Connection,
+        give_up: bool,
+        learner: str | UserLearner,
+        options: dict[str, Any],
     ) -> Played:
-        oracle = self.start(problem, practice)
+        has_eq = "eq" in oracle.description.queries
         try:
             result = learn(oracle, learner, **options)
-            if result.status in ("unconfirmed", "pac", "superset"):  # only EQ's yes counts
-                result = learn(oracle, _submit, hypothesis=result.hypothesis)
+            if has_eq and result.status in ("unconfirmed", "pac", "superset"):
+                result = learn(oracle, _confirm, hypothesis=result.hypothesis)
             reason = result.reason or result.status
         except (OutsideClass, UnsupportedQuery) as error:
             result, reason = None, str(error)
-        path = oracle.url.removeprefix(self.http.url)
-        abandoned = give_up and not (result and result.status in ("exact", "interrupted"))
-        attempt = self.http.post(f"{path}/abandon", {}) if abandoned else self.http.get(path)
-        return Played(problem, attempt, result, reason)
+        path, stopped = self._attempt_path(oracle), result is not None and result.status == "interrupted"
+        attempt = self.http.get(path)
+        if result and not stopped and attempt.get("takes_final") and (give_up or result.exact or not has_eq):
+            with suppress(Closed):  # its time is up, or a yes earned all that there is
+                attempt = self.submit(oracle, result.hypothesis)
+        if give_up and not stopped and attempt["status"] == "open" and not (result and result.exact):
+            attempt = self.http.post(f"{path}/abandon", {})
+        return Played(name, attempt, result, reason)
 
-    def _team_path(self, name: str) -> str:
-        for team in self.teams():
-            if name in (team["name"], team["id"]):
-                return f"{self._path}/teams/{team['id']}"
-        raise InvalidInput(f"{self.name} has no team named {excerpt(name)}")
+    def _attempt_path(self, oracle: Connection) -> str:
+        return f"/v1/attempts/{id_of(oracle.url)}"
 
 
-def _submit(oracle: Connection, hypothesis: Any) -> Any:
+def _confirm(oracle: Connection, hypothesis: Any) -> Any:
     oracle.eq(hypothesis)
     return hypothesis

@@ -1,14 +1,26 @@
 """The bodies of the contest routes. The rules that a contest file holds are the server's to check."""
 
-from marshmallow import fields
+from typing import Any
 
-from .bodies import TokenSchema, moment, title
+from marshmallow import fields, validate
+
+from .bodies import TokenSchema, UsageSchema, moment, title
 from .documents import BudgetSchema
 from .fields import Exactly, StrictSchema, bulk, flag
 
-PHASES = ("upcoming", "running", "frozen", "ended")
+PHASES = ("upcoming", "running", "frozen", "overtime", "ended")
+SCORINGS = ("par", "best")
 
 _NUMBER = {"type": "number"}
+
+
+def prose(least: int = 0, **options: Any) -> Exactly:
+    """Text of several lines. PostgreSQL cannot store a NUL."""
+    checks = [
+        validate.Length(least, 10_000),
+        validate.ContainsNoneOf("\0", error="expected text with no NUL"),
+    ]
+    return Exactly(str, validate=checks, **options)
 
 
 class ContestProblemSchema(StrictSchema):
@@ -17,6 +29,7 @@ class ContestProblemSchema(StrictSchema):
     name = Exactly(str, required=True)
     description = Exactly(str, required=True)
     variables = Exactly(int, required=True)
+    typed = flag(required=True)
     outputs = Exactly(dict, required=True)
     queries = bulk({"type": "string"}, required=True)
     budget = fields.Nested(BudgetSchema, required=True)
@@ -24,15 +37,25 @@ class ContestProblemSchema(StrictSchema):
     time_limit = fields.Float(required=True, allow_none=True)
     instances = Exactly(int, required=True)
     practice = flag(required=True)
+    points = fields.Float(required=True)
+    par = fields.Raw(required=True, allow_none=True, metadata={"type": ["number", "string"]})
+    partial_credit = fields.Float(required=True)
+    size_credit = fields.Float(required=True)
+    takes_final = flag(required=True)
+    release = moment(required=True, allow_none=True)
+    void = flag(required=True)
 
 
 class ContestSummarySchema(StrictSchema):
+    """`closes` is the end, or later if a team has an extension. The time between them is overtime."""
+
     name = Exactly(str, required=True)
     title = Exactly(str, required=True)
     phase = Exactly(str, {"enum": list(PHASES)}, required=True)
     start = moment(required=True)
     freeze = moment(required=True, allow_none=True)
     end = moment(required=True)
+    closes = moment(required=True)
     now = moment(required=True)
 
 
@@ -41,17 +64,93 @@ class ContestListSchema(StrictSchema):
 
 
 class TeamSchema(TokenSchema):
+    """`extension` is in seconds, and `end` is the contest's end with that added."""
+
     disabled = flag(required=True)
+    extension = fields.Float()
+    end = moment()
+
+
+class EntrantSchema(StrictSchema):
+    id = Exactly(str, required=True)
+    name = Exactly(str, required=True)
+
+
+class OpenAttemptSchema(StrictSchema):
+    id = Exactly(str, required=True)
+    problem = Exactly(str, required=True)
+    number = Exactly(int, required=True)
+    deadline = moment(required=True)
+
+
+class ActivitySchema(TeamSchema):
+    """The sums are over the team's scored attempts, but for those that were given back."""
+
+    joined = moment(required=True)
+    entrants = fields.Nested(EntrantSchema, many=True, required=True)
+    last_query = moment(required=True, allow_none=True)
+    usage = fields.Nested(UsageSchema, required=True)
+    cost = fields.Float(required=True)
+    solved = Exactly(int, required=True)
+    attempts = Exactly(int, required=True)
+    open = fields.Nested(OpenAttemptSchema, many=True, required=True)
 
 
 class TeamListSchema(StrictSchema):
-    teams = fields.Nested(TeamSchema, many=True, required=True)
+    now = moment(required=True)
+    teams = fields.Nested(ActivitySchema, many=True, required=True)
+
+
+class EnrolledSchema(EntrantSchema):
+    """`token` is null if the team was there already."""
+
+    team = Exactly(str, required=True)
+    team_id = Exactly(str, required=True)
+    token = Exactly(str, required=True, allow_none=True)
+
+
+class RosterSchema(StrictSchema):
+    """`ignored` has the headings of the columns that were not used."""
+
+    entrants = fields.Nested(EnrolledSchema, many=True, required=True)
+    ignored = bulk({"type": "string"}, required=True)
+
+
+class NewAnnouncementSchema(StrictSchema):
+    text = prose(least=1, required=True)
+
+
+class AnnouncementSchema(NewAnnouncementSchema):
+    id = Exactly(int, required=True)
+    time = moment(required=True)
+
+
+class ChangeSchema(AnnouncementSchema):
+    """`text` says in a sentence what `kind` and `details` say."""
+
+    by = Exactly(str, required=True)
+    kind = Exactly(str, required=True)
+    details = Exactly(dict, required=True)
+
+
+class ChangeListSchema(StrictSchema):
+    changes = fields.Nested(ChangeSchema, many=True, required=True)
+
+
+class WrittenProblemsSchema(StrictSchema):
+    """The rules as the organiser wrote them, with `"file": true` in place of each target."""
+
+    problems = bulk({"type": "object"}, required=True)
+    defaults = Exactly(dict, required=True)
 
 
 class ContestSchema(ContestSummarySchema):
-    """Before the start only organisers and baselines see the problems. Secrets come once, when made."""
+    """Before its release only organisers and baselines see a problem. Secrets come once, when made."""
 
     description = Exactly(str, required=True)
+    scoring = Exactly(str, {"enum": list(SCORINGS)}, required=True)
+    announcements = fields.Nested(AnnouncementSchema, many=True, required=True)
+    next_release = moment(required=True, allow_none=True)
     joinable = flag(required=True)
     rates = Exactly(dict, {"additionalProperties": _NUMBER}, required=True)
     problems = fields.Nested(ContestProblemSchema, many=True, required=True)
@@ -68,8 +167,8 @@ class NewTeamSchema(StrictSchema):
     baseline = flag(load_default=False)
 
 
-class TeamChangeSchema(StrictSchema):
-    disabled = flag(required=True)
+class ReturnSchema(StrictSchema):
+    reason = prose(load_default="")
 
 
 class StartSchema(StrictSchema):
@@ -86,17 +185,21 @@ class StandingSchema(StrictSchema):
     solved = Exactly(int, required=True)
     score = fields.Float(required=True)
     solves = bulk({"type": "integer"}, required=True)
+    credits = bulk(_NUMBER, required=True)
     costs = bulk({"type": ["number", "null"]}, required=True)
     scores = bulk(_NUMBER, required=True)
 
 
 class ScoreboardSchema(ContestSummarySchema):
-    """It counts what was solved before `as_of`."""
+    """It counts the results from before `as_of`. Where `withheld`, final hypotheses count at the end."""
 
     as_of = moment(required=True)
     frozen = flag(required=True)
     problems = bulk({"type": "string"}, required=True)
     instances = bulk({"type": "integer"}, required=True)
+    points = bulk(_NUMBER, required=True)
+    pars = bulk({"type": ["number", "null"]}, required=True)
+    withheld = bulk({"type": "boolean"}, required=True)
     teams = fields.Nested(StandingSchema, many=True, required=True)
 
 
@@ -123,16 +226,39 @@ class InstanceSchema(StrictSchema):
     number = Exactly(int, required=True)
     started = moment(required=True)
     commitment = Exactly(str, required=True)
+    returned = flag(required=True)
 
 
 class InstanceListSchema(StrictSchema):
     instances = fields.Nested(InstanceSchema, many=True, required=True)
 
 
+class ResultSchema(StrictSchema):
+    """All but `credit` are marks of a final hypothesis. `chance` is the accuracy of the commonest value."""
+
+    exact = flag(required=True, allow_none=True)
+    accuracy = fields.Float(required=True, allow_none=True)
+    chance = fields.Float(required=True, allow_none=True)
+    size = Exactly(int, required=True, allow_none=True)
+    target_size = Exactly(int, required=True, allow_none=True)
+    credit = fields.Float(required=True)
+
+
 class OutcomeSchema(InstanceSchema, BudgetSchema):
+    """`solved` is when an EQ said yes, and `submitted` when a final hypothesis came."""
+
     status = Exactly(str, required=True)
     solved = moment(required=True, allow_none=True)
     cost = fields.Float(required=True)
+    submitted = moment(required=True, allow_none=True)
+
+
+class MarkedOutcomeSchema(OutcomeSchema, ResultSchema):
+    pass
+
+
+class OutcomeListSchema(StrictSchema):
+    attempts = fields.Nested(MarkedOutcomeSchema, many=True, required=True)
 
 
 class ExportSchema(StrictSchema):
@@ -140,5 +266,6 @@ class ExportSchema(StrictSchema):
 
     contest = fields.Nested(ContestSchema, required=True)
     teams = fields.Nested(TeamSchema, many=True, required=True)
-    attempts = fields.Nested(OutcomeSchema, many=True, required=True)
+    attempts = fields.Nested(MarkedOutcomeSchema, many=True, required=True)
+    changes = fields.Nested(ChangeSchema, many=True, required=True)
     scoreboard = fields.Nested(ScoreboardSchema, required=True)

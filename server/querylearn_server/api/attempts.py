@@ -11,11 +11,10 @@ from querylearn_schemas.protocol.bodies import (
     NewAttemptSchema,
     TranscriptSchema,
 )
-from querylearn_schemas.protocol.commitments import RevealSchema
 from querylearn_schemas.protocol.fields import Json, StrictSchema
 from querylearn_schemas.protocol.limits import MAX_INTEGER
 
-from ..contests import instances
+from ..contests import reveals
 from ..oracles import attempts, metering
 from ..oracles.asking import Request
 from .base import KEY_PARAMETER, Blueprint, backend, idempotency_key, once, reply
@@ -63,12 +62,12 @@ def describe_attempt(attempt: str) -> Response:
 
 
 @blp.get("/<name:attempt>/transcript")
-@needs_token
 @blp.arguments(PageSchema, location="query")
 @blp.response(200, TranscriptSchema)
 def transcript(page: dict[str, int], attempt: str) -> Response:
-    """A page of the answered queries, oldest first"""
-    return reply(attempts.transcript(backend(), attempts.find(backend(), caller(), attempt), page["after"]))
+    """A page of the answered queries, oldest first. A scored attempt's are public after its contest"""
+    found = reveals.readable(backend(), g.caller, attempt)
+    return reply(attempts.transcript(backend(), found, page["after"]))
 
 
 @blp.post("/<name:attempt>/abandon")
@@ -78,13 +77,6 @@ def abandon(attempt: str) -> Json:
     """Close an attempt for good. A scored one counts as unsolved"""
     attempts.abandon(backend(), caller(), attempt)
     return described(attempt)
-
-
-@blp.get("/<name:attempt>/reveal")
-@blp.response(200, RevealSchema)
-def reveal(attempt: str) -> Response:
-    """A practice attempt's target, for its owner; a scored one's, for anyone after the contest"""
-    return reply(instances.reveal(backend(), g.caller, attempt))
 
 
 def _ask(asked: Request, attempt: str) -> bytes:

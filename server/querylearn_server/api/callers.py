@@ -62,7 +62,7 @@ def _allowance(server: Backend, caller: Account | None) -> Allowance | None:
     if caller is None:
         return Allowance(str(request.remote_addr), server.settings.visitor_rate, _VISITOR_SOLVER_SECONDS)
     if caller.role == "team":
-        return Allowance(caller.id, **loaded.rules(server, caller.contest_id).settings["rates"])
+        return Allowance(caller.id, **loaded.rates(server, caller.contest_id))
     return Allowance(caller.id, *_PARTICIPANT) if caller.role == "participant" else None
 
 

@@ -1,4 +1,4 @@
-"""/v1/contests: contests, their problems and their scores."""
+"""/v1/contests: contests and their scores, and what the end makes public."""
 
 from typing import Any
 
@@ -6,22 +6,27 @@ from flask import Response, g
 from marshmallow import fields, validate
 
 from querylearn_schemas.protocol import contest as schemas
-from querylearn_schemas.protocol.bodies import AttemptSchema, url_name
+from querylearn_schemas.protocol.bodies import url_name
 from querylearn_schemas.protocol.documents import TargetSchema
+from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.fields import Json, StrictSchema
 
-from ..contests import export, instances, organising
-from ..contests.rules import ContestChangeSchema, ContestRulesSchema, ProblemRulesSchema
+from ..contests import archive, export, finals, instances, organising, schedule
+from ..contests.forms import ContestChangeSchema, ContestRulesSchema, ProblemRulesSchema
 from ..contests.scores import Board
+from ..errors import Refusal
 from ..storage import contests
-from .attempts import described
 from .base import KEY_PARAMETER, Blueprint, backend, body, json_body, once, reply
-from .callers import caller, needs_organiser, needs_token
+from .callers import caller, needs_organiser
 
 blp = Blueprint("contests", __name__, url_prefix="/v1/contests", description="Contests and their scores.")
 
 SCHEMAS = {"ProblemRules": ProblemRulesSchema, "Target": TargetSchema}
-_TABLES = {"scores-csv": export.scores_csv, "attempts-csv": export.attempts_csv}
+_TABLES = {
+    "scores-csv": export.scores_csv,
+    "attempts-csv": export.attempts_csv,
+    "grades-csv": export.grades_csv,
+}
 
 
 class CreateOptionsSchema(StrictSchema):
@@ -63,9 +68,9 @@ def create_contest(options: dict[str, bool]) -> Json:
 
 @blp.get("/<name:contest>")
 @blp.response(200, schemas.ContestSchema)
-def describe_contest(contest: str) -> Json:
-    """A contest's times and problems"""
-    return organising.describe(*organising.load(backend(), contest), g.caller)
+def describe_contest(contest: str) -> Response:
+    """A contest's times, problems and announcements"""
+    return reply(organising.description(backend(), contest, g.caller))
 
 
 @blp.patch("/<name:contest>")
@@ -75,8 +80,8 @@ def describe_contest(contest: str) -> Json:
 def change_contest(given: dict[str, Any], contest: str) -> Json:
     """Move a contest's times, or replace its invitation code"""
     with backend().database.exclusive() as db:
-        code = organising.change(db, contest, given)
-    return organising.describe(*organising.load(backend(), contest), caller()) | code
+        code = organising.change(db, contest, given, caller())
+    return organising.description(backend(), contest, caller()) | code
 
 
 @blp.delete("/<name:contest>")
@@ -88,22 +93,11 @@ def delete_contest(contest: str) -> None:
         contests.delete(db, organising.find(db, contest).id)
 
 
-@blp.post("/<name:contest>/problems/<name:problem>/attempts")
-@needs_token
-@blp.arguments(schemas.StartSchema, required=False)
-@blp.doc(parameters=[KEY_PARAMETER])
-@blp.response(201, AttemptSchema)
-@blp.alt_response(200, schema=AttemptSchema, description="The scored attempt that was open already")
-def start_instance(asked: dict[str, bool], contest: str, problem: str) -> Response:
-    """Start the team's next scored attempt, or resume the open one; or start a practice attempt"""
-    attempt, new = once(instances.starter(backend(), contest, problem, caller(), asked["practice"]))
-    return described(attempt, 201 if new else 200)
-
-
 @blp.get("/<name:contest>/scoreboard")
 @blp.response(200, schemas.ScoreboardSchema)
 def scoreboard(contest: str) -> Response:
     """The standings. In the freeze, only an organiser sees them move"""
+    finals.mark_one(backend(), contest)
     return reply(Board(backend(), contest, g.caller).scoreboard())
 
 
@@ -123,13 +117,27 @@ def list_instances(only: dict[str, str], contest: str) -> Response:
 
 
 @blp.get("/<name:contest>/export")
-@needs_organiser
 @blp.arguments(ExportOptionsSchema, location="query")
 @blp.doc(responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}})
 @blp.response(200, schemas.ExportSchema)
 def export_contest(options: dict[str, str], contest: str) -> Response:
-    """The scores, and every scored attempt that they derive from"""
-    results = export.as_json(backend(), contest, caller())
+    """The scores, and all that they derive from. After the end, all but the grades need no token"""
+    if organising.is_organiser(g.caller):
+        finals.mark_all(backend(), contest)
+    elif (
+        options["format"] == "grades-csv" or schedule.phase(organising.load(backend(), contest)[0]) != "ended"
+    ):
+        caller()
+        raise Refusal(ErrorType.FORBIDDEN, "grades, and any export before the end, need an organiser's token")
     if options["format"] == "json":
-        return reply(results)
-    return Response(_TABLES[options["format"]](results), mimetype="text/csv")
+        return reply(export.as_json(backend(), contest, g.caller))
+    return Response(_TABLES[options["format"]](backend(), contest, g.caller), mimetype="text/csv")
+
+
+@blp.get("/<name:contest>/archive")
+@needs_organiser
+@blp.doc(responses={200: {"description": "OK", "content": {"application/zip": {}}}})
+def archive_contest(contest: str) -> Response:
+    """An ended contest as static pages, with every target and transcript"""
+    finals.mark_all(backend(), contest)
+    return Response(archive.zipped(backend(), contest, caller()), mimetype="application/zip")

@@ -1,19 +1,32 @@
-"""/v1/contests/{contest}/teams."""
+"""/v1/contests/{contest}/teams, and the roster."""
 
-from flask import g, request
+from typing import Any
 
-from querylearn_schemas.protocol.contest import NewTeamSchema, TeamChangeSchema, TeamListSchema, TeamSchema
-from querylearn_schemas.protocol.fields import Json
+from flask import Response, g, request
+from marshmallow import fields
 
-from ..contests import organising, teams
-from ..storage import accounts
-from .base import KEY_PARAMETER, Blueprint, backend, once
-from .callers import needs_organiser
+from querylearn_schemas.protocol.contest import NewTeamSchema, RosterSchema, TeamListSchema, TeamSchema
+from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.protocol.fields import Json, StrictSchema
 
-blp = Blueprint("teams", __name__, url_prefix="/v1/contests/<name:contest>/teams", description="Teams.")
+from ..contests import roster, teams
+from ..contests.forms import TeamChangeSchema
+from .base import KEY_PARAMETER, Blueprint, backend, once, raw_body, reply
+from .callers import caller, needs_organiser
+
+blp = Blueprint("teams", __name__, url_prefix="/v1/contests/<name:contest>", description="Teams.")
+
+_ROSTER_BYTES = 8 * 2**20
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
-@blp.post("")
+class RosterOptionsSchema(StrictSchema):
+    filename = fields.String(metadata={"description": "The file's name."})
+    encoding = fields.String(metadata={"description": "Of a CSV file that is not in UTF-8."})
+    sheet = fields.String(metadata={"description": "Of a workbook."})
+
+
+@blp.post("/teams")
 @blp.arguments(NewTeamSchema)
 @blp.doc(parameters=[KEY_PARAMETER])
 @blp.response(201, TeamSchema)
@@ -22,30 +35,42 @@ def add_team(asked: dict[str, Json], contest: str) -> Json:
     return once(teams.entrant(backend(), contest, g.caller, str(request.remote_addr), asked))
 
 
-@blp.get("")
+@blp.get("/teams")
 @needs_organiser
 @blp.response(200, TeamListSchema)
-def list_teams(contest: str) -> Json:
-    """The teams and baselines, disabled ones too"""
-    with backend().database.read() as db:
-        return {"teams": accounts.of_contest(db, organising.find(db, contest).id)}
+def list_teams(contest: str) -> Response:
+    """The teams and baselines, disabled ones too, with what each is doing and spending"""
+    return reply(teams.overview(backend(), contest))
 
 
-@blp.patch("/<name:team>")
+@blp.patch("/teams/<name:team>")
 @needs_organiser
 @blp.arguments(TeamChangeSchema)
 @blp.response(200, TeamSchema)
-def change_team(asked: dict[str, bool], contest: str, team: str) -> Json:
-    """Disable a team, which takes it off the scoreboard, or enable it again"""
+def change_team(asked: dict[str, Any], contest: str, team: str) -> Json:
+    """Give a team an extension; or disable it, which takes it off the scoreboard, or enable it again"""
     with backend().database.write() as db:
-        accounts.set_disabled(db, teams.find(db, contest, team).id, asked["disabled"])
-        return teams.find(db, contest, team)
+        return teams.change(db, contest, team, asked, caller())
 
 
-@blp.post("/<name:team>/token")
+@blp.post("/teams/<name:team>/token")
 @needs_organiser
 @blp.doc(parameters=[KEY_PARAMETER])
 @blp.response(201, TeamSchema)
 def rotate_token(contest: str, team: str) -> Json:
     """Give a team a new token. The old one stops working, and its attempts carry over"""
-    return once(lambda db: accounts.rotate(db, teams.find(db, contest, team)))
+    return once(lambda db: teams.rotate(db, contest, team, caller()))
+
+
+@blp.post("/roster")
+@needs_organiser
+@blp.arguments(RosterOptionsSchema, location="query")
+@blp.doc(parameters=[KEY_PARAMETER], requestBody={"required": True, "content": _FILE})
+@blp.response(200, RosterSchema)
+def enrol(options: dict[str, str], contest: str) -> Response:
+    """Enrol the people in a CSV file or a workbook. New teams' tokens are shown only in this reply"""
+    if request.mimetype == "multipart/form-data":
+        raise InvalidInput("send the file itself as the body: curl --data-binary @FILE")
+    request.max_content_length = _ROSTER_BYTES
+    people = roster.read_roster(raw_body(), **options)
+    return reply(once(lambda db: roster.enrol(db, contest, people, caller())))

@@ -1,48 +1,52 @@
-"""A contest's results for the organiser, as JSON and as CSV."""
+"""A contest's results, as JSON and as CSV."""
 
-import csv
-import io
-import math
-from collections.abc import Iterable
-
-from querylearn_schemas.protocol.contest import OutcomeSchema
+from querylearn_schemas.protocol.contest import MarkedOutcomeSchema, OutcomeSchema
 from querylearn_schemas.protocol.fields import Json
+from querylearn_schemas.protocol.spreadsheets import csv_text
 
 from ..backend import Backend
 from ..oracles.attempts import status, usage
-from ..storage import accounts, contests
+from ..storage import accounts, contests, results, teams
 from ..storage.accounts import Account
-from . import instances, organising
+from . import instances, organising, scoring
 from .scores import Board
 
 
-def as_json(backend: Backend, name: str, organiser: Account) -> dict[str, Json]:
-    board = Board(backend, name, organiser)
+def outcomes(backend: Backend, name: str, caller: Account | None, **only: str) -> list[Json]:
+    """The scored attempts at the problems that the caller sees, with what each cost and earned."""
+    contest, rules = organising.load(backend, name)
+    problems = {problem.name: problem for problem in organising.visible(contest, rules, caller)}
     with backend.database.read() as db:
-        teams, attempts = (
-            accounts.of_contest(db, board.contest.id),
-            contests.scored_attempts(db, board.contest.id),
-        )
-    outcomes = [
+        attempts = results.scored_attempts(db, contest.id, **only)
+    return [
         instances.published(attempt)
-        | (spent := usage(attempt))
-        | {
-            "status": status(attempt),
-            "solved": attempt.solved,
-            "cost": board.rules.problems[attempt.name].cost(spent),
-        }
+        | usage(attempt)
+        | {"status": status(attempt), "solved": attempt.solved, "submitted": attempt.submitted}
+        | {"cost": scoring.cost(problem, attempt), **scoring.result(problem, attempt, attempt)}
         for attempt in attempts
+        if (problem := problems.get(attempt.name))
     ]
+
+
+def as_json(backend: Backend, name: str, caller: Account | None) -> dict[str, Json]:
+    board = Board(backend, name, caller)
+    contest = board.contest
+    with backend.database.read() as db:
+        described = organising.describe(db, contest, board.rules, caller)
+        entered, extensions = accounts.of_contest(db, contest.id), teams.extended(db, contest.id)
+        changes = contests.logged(db, contest.id)
+    seen = {None, *(problem["name"] for problem in described["problems"])}
     return {
-        "contest": organising.describe(board.contest, board.rules, organiser),
-        "teams": [team.public() for team in teams],
-        "attempts": outcomes,
+        "contest": described,
+        "teams": [organising.describe_team(contest, team, extensions) for team in entered],
+        "attempts": outcomes(backend, name, caller),
+        "changes": [change for change in changes if change["details"].get("problem") in seen],
         "scoreboard": board.scoreboard(),
     }
 
 
-def scores_csv(export: Json) -> str:
-    board, totals = export["scoreboard"], ["rank", "name", "baseline", "solved", "score"]
+def scores_csv(backend: Backend, name: str, caller: Account | None) -> str:
+    board, totals = Board(backend, name, caller).scoreboard(), ["rank", "name", "baseline", "solved", "score"]
     head = totals + [
         f"{problem} {part}" for problem in board["problems"] for part in ("solved", "cost", "score")
     ]
@@ -55,23 +59,43 @@ def scores_csv(export: Json) -> str:
         ]
         for team in board["teams"]
     )
-    return _csv([head, *rows])
+    return csv_text([head, *rows])
 
 
-def attempts_csv(export: Json) -> str:
-    head = ["team", "problem", "number", "status", "cost"]
-    head += [field for field in OutcomeSchema().fields if field not in head]
-    return _csv([head, *([attempt[field] for field in head] for attempt in export["attempts"])])
+def attempts_csv(backend: Backend, name: str, caller: Account | None) -> str:
+    first = ["team", "problem", "number", "status", "cost"]
+    head = list(dict.fromkeys([*first, *OutcomeSchema().fields, *MarkedOutcomeSchema().fields]))
+    return csv_text(
+        [head, *([attempt[field] for field in head] for attempt in outcomes(backend, name, caller))]
+    )
 
 
-def _csv(rows: Iterable[Iterable[object]]) -> str:
-    """With a byte order mark, by which a spreadsheet knows UTF-8."""
-    csv.writer(text := io.StringIO()).writerows(map(_cell, row) for row in rows)
-    return "\ufeff" + text.getvalue()
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula, and may take `;` for the end of a cell."""
-    if isinstance(value, str):
-        return ";".join("'" * part.lstrip(' "').startswith(tuple("=+-@")) + part for part in value.split(";"))
-    return None if isinstance(value, float) and math.isnan(value) else value
+def grades_csv(backend: Backend, name: str, organiser: Account | None) -> str:
+    """A row for each person on the roster, then one with no id for each other team. No baselines."""
+    view = Board(backend, name, organiser)
+    board = view.scoreboard()
+    with backend.database.read() as db:
+        entered = {team.id: team for team in accounts.of_contest(db, view.contest.id) if team.role == "team"}
+        people = [(person.id, person.name, person.team_id) for person in teams.roster(db, view.contest.id)]
+    enrolled = {team_id for _, _, team_id in people}
+    people += [("", team.name, team.id) for team in entered.values() if team.id not in enrolled]
+    most = sum(board["points"])
+    grades = {
+        team["id"]: [
+            team["rank"],
+            team["solved"],
+            round(team["score"], 2),
+            round(100 * team["score"] / most, 2) if most else None,
+            *team["scores"],
+        ]
+        for team in board["teams"]
+    }
+    head = ["id", "name", "team", "disabled", "rank", "solved", "score", "percent"]
+    head += [f"{problem} score" for problem in board["problems"]]
+    none = [None] * (len(head) - 4)
+    rows = (
+        [entrant_id, person, entered[team].name, entered[team].disabled, *grades.get(team, none)]
+        for entrant_id, person, team in people
+        if team in entered
+    )
+    return csv_text([head, *rows])

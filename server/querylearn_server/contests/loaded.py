@@ -1,4 +1,4 @@
-"""What a process keeps of each contest, so that it reads the rules and each solve once."""
+"""What a process keeps of each contest, so that it reads each revision of the rules and each result once."""
 
 from functools import lru_cache
 
@@ -10,12 +10,20 @@ from .ledger import Ledger
 from .rules import Rules, read_rules
 
 
-@lru_cache(256)
-def rules(backend: Backend, contest_id: str) -> Rules:
+@lru_cache(128)
+def rules(backend: Backend, contest_id: str, revision: int) -> Rules:
+    """The rules of this revision, or of a later one."""
     with backend.database.read() as db:
-        return read_rules(orjson.loads(contests.rules(db, contest_id)))
+        document = contests.rules(db, contest_id)
+    return read_rules(orjson.loads(document))
+
+
+@lru_cache(1024)
+def rates(backend: Backend, contest_id: str) -> dict[str, float]:
+    """These never change."""
+    return dict(rules(backend, contest_id, 0).settings["rates"])
 
 
 @lru_cache(32)
-def ledger(backend: Backend, contest_id: str) -> Ledger:
-    return Ledger(contest_id, list(rules(backend, contest_id).problems))
+def ledger(backend: Backend, contest_id: str, revision: int) -> Ledger:
+    return Ledger(rules(backend, contest_id, revision))

@@ -4,112 +4,24 @@ import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from random import SystemRandom
+from random import Random, SystemRandom
 from typing import Any, NamedTuple
 
-from marshmallow import ValidationError, fields, validate
-
-from querylearn_schemas.model.description import default_names
 from querylearn_schemas.model.target import Target
-from querylearn_schemas.protocol.bodies import folded, title, url_name
-from querylearn_schemas.protocol.documents import QUERIES, BudgetSchema
+from querylearn_schemas.protocol.bodies import folded, title
+from querylearn_schemas.protocol.documents import QUERIES
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt, within
-from querylearn_schemas.protocol.fields import (
-    Exactly,
-    Json,
-    StrictSchema,
-    bulk,
-    flag,
-    integer,
-    load,
-    read_each,
-)
+from querylearn_schemas.protocol.fields import Json, StrictSchema, load, read_each
 
 from ..generators import Generator
-from .schedule import Duration, Time
+from ..storage.database import Record
+from .disguise import disguised
+from .forms import MAX_PROBLEMS, MAX_TEAMS, WEIGHTS, ContestRulesSchema, ProblemRulesSchema
+from .schedule import When
 
-MAX_PROBLEMS = 200
-MAX_TEAMS = 5000
-MAX_INSTANCES = 100
-WEIGHTS = {"mq": 1, "eq": 10, "sq": 10, "examples": 1, "requests": 0}
+INSTANCES = 10  # of a generator: enough that luck moves a score by less than a tenth
 
-
-def _number(least: float, most: float, **options: Any) -> fields.Raw:
-    def check(value: object) -> None:
-        if type(value) not in (int, float) or not least <= value <= most:  # type: ignore[operator]
-            raise ValidationError(f"expected a number from {least:g} to {most:g}, got {excerpt(value)}")
-
-    return fields.Raw(
-        validate=check, metadata={"type": "number", "minimum": least, "maximum": most}, **options
-    )
-
-
-def _component(name: str) -> Exactly:
-    return Exactly(dict, {"allOf": [{"$ref": f"#/components/schemas/{name}"}]})
-
-
-def _text() -> Exactly:
-    return Exactly(str, validate=validate.Length(max=10_000), load_default="")
-
-
-WeightsSchema = StrictSchema.from_dict({kind: _number(0, 1e9) for kind in WEIGHTS}, name="Weights")
-
-
-class RatesSchema(StrictSchema):
-    """For each team."""
-
-    requests_per_second = _number(0.01, 1e6, load_default=100)
-    solver_seconds_per_minute = _number(0.1, 1e6, load_default=30)
-
-
-class TermsSchema(StrictSchema):
-    """The terms on which a problem is played."""
-
-    instances = integer(1, MAX_INSTANCES)
-    queries = fields.List(Exactly(str, validate=validate.OneOf(QUERIES)))
-    budget = fields.Nested(BudgetSchema)
-    weights = fields.Nested(WeightsSchema)
-    time_limit = Duration()
-
-
-class ProblemRulesSchema(TermsSchema):
-    """A `generator` or a `target`. `practice` is a generator, or false for no practice."""
-
-    name = url_name(required=True)
-    description = _text()
-    generator = _component("Generator")
-    target = _component("Target")
-    shuffle = flag()
-    practice = fields.Raw(
-        metadata={"oneOf": [{"type": "boolean"}, {"$ref": "#/components/schemas/Generator"}]}
-    )
-
-
-class ContestChangeSchema(StrictSchema):
-    """`invitation` makes a new code if true, and withdraws the code if false."""
-
-    start = Time()
-    freeze = Time(allow_none=True)
-    end = Time()
-    invitation = flag()
-
-
-class ContestRulesSchema(StrictSchema):
-    """A contest file as JSON, with each `file` read into a `target`."""
-
-    name = url_name(required=True)
-    title = title()
-    description = _text()
-    start = Time(required=True)
-    freeze = Time()
-    end = Time(required=True)
-    invitation = flag(load_default=False)
-    teams = bulk({"type": "string"}, load_default=list)
-    max_teams = integer(1, MAX_TEAMS, load_default=1000)
-    rates = fields.Nested(RatesSchema, load_default=lambda: load(RatesSchema(), {}))
-    defaults = fields.Nested(TermsSchema, load_default=dict)
-    problems = bulk({"$ref": "#/components/schemas/ProblemRules"}, required=True)
-
+_PLAIN = ("time_limit", "points", "par", "partial_credit", "size_credit", "void")  # taken as they are read
 
 TargetMaker = Callable[[], Target]
 
@@ -120,12 +32,19 @@ class Problem:
     description: str
     scored: TargetMaker
     practice: TargetMaker | None
-    curated: Target | None
+    curated: Target | None  # the file's target
+    shuffle: bool
     instances: int
     queries: tuple[str, ...]
     budget: Mapping[str, int]
     weights: Mapping[str, float]
-    time_limit: float | None
+    time_limit: float | None = None
+    points: float = 100
+    par: float | str | None = None
+    partial_credit: float = 0
+    size_credit: float = 0
+    release: When | None = None
+    void: bool = False
 
     def instance(self, practice: bool = False) -> Target:
         """A fresh target, which keeps nothing of a file's own name, description or settings."""
@@ -135,16 +54,43 @@ class Problem:
         labels: dict[str, Any] = {"name": self.name, "description": self.description or None}
         return replace(source(), **labels, queries=self.queries, public=False, budget={})
 
-    def cost(self, usage: Mapping[str, int]) -> float:
-        return float(sum(weight * usage[kind] for kind, weight in self.weights.items()))
+    @property
+    def takes_final(self) -> bool:
+        return "eq" not in self.queries or bool(self.partial_credit or self.size_credit)
+
+    @property
+    def has_fresh_instances(self) -> bool:
+        return self.curated is None or self.shuffle
+
+    def release_time(self, contest: Record) -> float | None:
+        """None unless it waits for a time after the start."""
+        time = self.release.at(contest.starts, contest.starts) if self.release else contest.starts
+        return time if time > contest.starts else None
+
+    def is_released(self, contest: Record) -> bool:
+        return bool((self.release_time(contest) or contest.starts) <= min(contest.now, contest.closes))
+
+    def check_release(self, contest: Record) -> None:
+        if (self.release_time(contest) or 0) >= contest.ends:
+            raise InvalidInput("the release must come before the contest's end", "release")
+
+    @cached_property
+    def terms(self) -> dict[str, Json]:
+        """What it is played and scored on."""
+        names = "name", "description", "instances", "queries", "budget", "weights", "takes_final", *_PLAIN
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def public(self) -> dict[str, Json]:
         """Not the generator's settings, which say how large the targets are."""
         sample = self.curated or self.scored()
-        terms = ("name", "description", "instances", "queries", "budget", "weights", "time_limit")
-        shape = {"variables": sample.n, "outputs": sample.outputs.to_json(), "practice": bool(self.practice)}
-        return {term: getattr(self, term) for term in terms} | shape
+        outputs = (disguised(sample, Random(0)) if self.shuffle else sample).outputs
+        return self.terms | {
+            "variables": sample.n,
+            "typed": sample.inputs.typed,
+            "outputs": outputs.to_json(),
+            "practice": bool(self.practice),
+        }
 
 
 class Rules(NamedTuple):
@@ -165,7 +111,7 @@ def read_rules(data: Json) -> Rules:
     ):
         if count > most:
             raise LimitExceeded(f"expected at most {most}, got {count}", field)
-    problems = read_each(listed, lambda problem: _read_problem(problem, settings["defaults"]), "problems")
+    problems = read_each(listed, lambda problem: read_problem(problem, settings), "problems")
     _check_distinct([problem.name for problem in problems], "problems")
     named = StrictSchema.from_dict({"name": title()})()
     _check_distinct(
@@ -174,13 +120,12 @@ def read_rules(data: Json) -> Rules:
     return Rules(settings, {problem.name: problem for problem in problems})
 
 
-def check_generators(rules: Rules) -> None:
+def check_generators(problem: Problem) -> None:
     """Some settings fail only when a target is drawn."""
-    for i, problem in enumerate(rules.problems.values()):
-        for field, source in ("generator", problem.scored), ("practice", problem.practice):
-            with within("problems", i, field):
-                if source is not None:
-                    source()
+    for field, source in ("generator", problem.scored), ("practice", problem.practice):
+        with within(field):
+            if source is not None:
+                source()
 
 
 def _check_distinct(names: list[str], field: str) -> None:
@@ -190,38 +135,46 @@ def _check_distinct(names: list[str], field: str) -> None:
             raise InvalidInput(f"the name {excerpt(name)} is used twice", field, i)
 
 
-def _read_problem(data: Json, defaults: dict[str, Any]) -> Problem:
-    own = load(ProblemRulesSchema(), data)
+def read_problem(data: Json, settings: dict[str, Any]) -> Problem:
+    own, defaults = load(ProblemRulesSchema(), data), settings["defaults"]
     read = defaults | own
     if ("generator" in read) == ("target" in read):
         raise InvalidInput("expected either a generator or a target file")
-    if "eq" not in (queries := read.get("queries", ("mq", "eq"))):
-        raise InvalidInput("a problem is solved when EQ says yes, so it must allow eq", "queries")
+    if not (queries := read.get("queries", ("mq", "eq"))):
+        raise InvalidInput("expected at least one kind of query", "queries")
     budget = defaults.get("budget", {}) | own.get("budget", {})
-    if 0 in (budget.get("eq"), budget.get("requests")):
-        raise InvalidInput("this budget allows no EQ, so nobody could solve the problem", "budget")
-    curated, scored, instances = _curated(own) if "target" in own else _generated(read)
+    if budget.get("requests") == 0 or ("eq" in queries and budget.get("eq") == 0):
+        raise InvalidInput('this budget allows no EQ; for MQ only, write queries = ["mq"]', "budget")
+    for field in "partial_credit", "size_credit":
+        if read.get(field) and settings["scoring"] == "best":
+            raise InvalidInput('the scoring "best" counts only solved instances', field)
+    source = _curated(own) if "target" in own else _generated(read)
+    curated = source["curated"]
     return Problem(
         name=read["name"],
         description=read["description"],
-        scored=scored,
-        practice=_practice(read.get("practice"), None if curated else scored),
-        curated=curated,
-        instances=instances,
+        practice=_practice(read.get("practice"), None if curated else source["scored"]),
         queries=tuple(kind for kind in QUERIES if kind in queries),
         budget={**(curated.budget if curated else {}), **budget},
         weights=WEIGHTS | defaults.get("weights", {}) | own.get("weights", {}),
-        time_limit=read.get("time_limit"),
+        **source,
+        **{field: read[field] for field in (*_PLAIN, "release") if field in read},
     )
 
 
-def _generated(read: dict[str, Any]) -> tuple[None, TargetMaker, int]:
+def _generated(read: dict[str, Any]) -> dict[str, Any]:
     if "shuffle" in read:
         raise InvalidInput("only a target file is shuffled; a generator's targets differ anyway", "shuffle")
-    return None, _drawing(read["generator"], "generator"), read.get("instances", 3)
+    scored = _drawing(read["generator"], "generator")
+    return {
+        "curated": None,
+        "scored": scored,
+        "shuffle": False,
+        "instances": read.get("instances", INSTANCES),
+    }
 
 
-def _curated(own: dict[str, Any]) -> tuple[Target, TargetMaker, int]:
+def _curated(own: dict[str, Any]) -> dict[str, Any]:
     with within("target"):
         target = Target.from_json(own["target"])
     shuffle, instances = own.get("shuffle", target.concept_class is None), own.get("instances", 1)
@@ -229,7 +182,11 @@ def _curated(own: dict[str, Any]) -> tuple[Target, TargetMaker, int]:
         raise InvalidInput("a published class would give the shuffle away", "shuffle")
     if not shuffle and instances > 1:
         raise InvalidInput("a second instance of an unshuffled target would be solved for free", "instances")
-    return target, lambda: _shuffled(target) if shuffle else target, instances
+
+    def scored() -> Target:
+        return disguised(target, SystemRandom()) if shuffle else target
+
+    return {"curated": target, "scored": scored, "shuffle": shuffle, "instances": instances}
 
 
 def _practice(given: Json, generated: TargetMaker | None) -> TargetMaker | None:
@@ -245,14 +202,3 @@ def _drawing(settings: Json, field: str) -> TargetMaker:
     with within(field):
         generator = Generator.from_json(settings)
     return lambda: generator(secrets.token_bytes(32))
-
-
-def _shuffled(target: Target) -> Target:
-    order = SystemRandom().sample(range(target.n), target.n)
-    return replace(
-        target,
-        variables=default_names(target.n),
-        concept=target.concept.renumbered(order),
-        care=target.care and target.care.renumbered(order),
-        split=target.split and tuple(sorted(order[variable] for variable in target.split)),
-    )

@@ -1,7 +1,7 @@
 """A contest's three times, and the phase that they put it in."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from marshmallow import ValidationError, fields
@@ -20,8 +20,8 @@ def _seconds(text: object) -> float | None:
 
 
 class Duration(fields.Field[float]):
-    def __init__(self) -> None:
-        super().__init__(metadata={"type": "string", "pattern": f"^{_DURATION}$"})
+    def __init__(self, **options: Any) -> None:
+        super().__init__(metadata={"type": "string", "pattern": f"^{_DURATION}$"}, **options)
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> float:
         if not (seconds := _seconds(value)):
@@ -67,7 +67,7 @@ def resolve(given: dict[str, Any], now: float, old: Record | None = None) -> dic
         raise InvalidInput("the contest has started already", "start")
     starts = old.starts if old and "start" not in given else max(given["start"].at(now, now), now)
     ends = old.ends if old and "end" not in given else given["end"].at(now, starts)
-    if ends < now or ends <= starts:
+    if (ends < now and "end" in given) or ends <= starts:
         raise InvalidInput("the end must come after the start, and not be in the past", "end")
     if given.get("freeze"):
         freezes = given["freeze"].at(now, starts)
@@ -84,5 +84,13 @@ def phase(contest: Record) -> str:
     if contest.now < contest.starts:
         return "upcoming"
     if contest.now >= contest.ends:
-        return "ended"
-    return "frozen" if contest.freezes and contest.now >= contest.freezes else "running"
+        return "ended" if contest.now >= contest.closes else "overtime"
+    return "frozen" if is_frozen(contest) else "running"
+
+
+def is_frozen(contest: Record) -> bool:
+    return bool(contest.freezes and contest.freezes <= contest.now < contest.closes)
+
+
+def spelled(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S} UTC"

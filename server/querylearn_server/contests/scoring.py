@@ -1,15 +1,56 @@
-"""Scoring listens for each attempt's first "yes"."""
+"""What an attempt costs and earns. Scoring listens for each attempt's first "yes"."""
 
 from sqlalchemy import Connection
 
+from querylearn_schemas.model import scores
+from querylearn_schemas.protocol.fields import Json
+
 from ..backend import Backend
 from ..oracles.attempts import usage
-from ..storage import contests
+from ..storage import contests, results
 from ..storage.database import Record
-from . import loaded
+from . import loaded, schedule
+from .rules import Problem
 
 
 def record_solve(backend: Backend, db: Connection, attempt: Record) -> None:
     if attempt.number:
-        problem = loaded.rules(backend, attempt.contest_id).problems[attempt.name]
-        contests.add_solve(db, attempt, problem.cost(usage(attempt)))
+        results.add(db, attempt.contest_id, attempt.id, "solved")
+
+
+def problem_of(backend: Backend, attempt: Record) -> tuple[Record, Problem] | None:
+    """An attempt's contest and problem, unless it has none or the contest was deleted."""
+    with backend.database.read() as db:
+        contest = contests.by_name(db, attempt.contest) if attempt.contest else None
+    if contest is None or contest.id != attempt.contest_id:
+        return None
+    return contest, loaded.rules(backend, contest.id, contest.revision).problems[attempt.name]
+
+
+def attempt_details(backend: Backend, attempt: Record) -> dict[str, Json]:
+    """All instances of a file share a secret, so their marks would tell a team about its next one."""
+    if (found := problem_of(backend, attempt)) is None:
+        return {}
+    contest, problem = found
+    details = {"weights": problem.weights, "cost": cost(problem, attempt), "takes_final": problem.takes_final}
+    if problem.curated and attempt.number and schedule.phase(contest) != "ended":
+        return details
+    with backend.database.read() as db:
+        final = results.final(db, attempt.id)
+    return details | (
+        {"result": result(problem, attempt, final)} if final and final.exact is not None else {}
+    )
+
+
+def cost(problem: Problem, attempt: Record) -> float:
+    return scores.cost(
+        problem.terms, usage(attempt), attempt.closed == "submitted" and attempt.solved is None
+    )
+
+
+def result(problem: Problem, attempt: Record, final: Record) -> dict[str, Json]:
+    """`final` has the marks, which are null if there is no final hypothesis."""
+    marks, solved = {name: getattr(final, name) for name in results.MARKS}, attempt.solved is not None
+    credit = scores.credit(problem.terms, solved, None if final.exact is None else marks)
+    counts = attempt.closed != "returned"
+    return marks | {"credit": credit * counts}

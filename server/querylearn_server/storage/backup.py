@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from sqlalchemy import Connection, delete, exists, insert, inspect, select
 
 from querylearn_schemas.protocol.errors import InvalidInput
 
+from . import contest_tables  # noqa: F401  (they join `metadata`)
 from .accounts import ADMIN
 from .database import Database
 from .tables import accounts, contests, metadata, rates, targets
@@ -29,7 +31,7 @@ def back_up(source: Database, path: Path) -> None:
         partial.replace(path)
 
 
-def restore(path: Path, database: Database) -> None:
+def restore(path: Path, database: Database, afterwards: Callable[[Connection], object] | None = None) -> None:
     """Fill an empty database. A backup from an earlier version is brought up to date on the way."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -46,6 +48,8 @@ def restore(path: Path, database: Database) -> None:
                 raise InvalidInput("the database holds data already; restore into a new one")
             destination.execute(delete(accounts))
             _copy(db, destination)
+            if afterwards:
+                afterwards(destination)
 
 
 def _revision(db: Connection) -> str | None:

@@ -47,8 +47,10 @@ contests = Table(
     Column("freezes", Double),
     Column("ends", Double, nullable=False),
     Column("invitation", LargeBinary),  # the code's hash
-    Column("solves", Integer, nullable=False, default=0),
-    Column("rules", LargeBinary, nullable=False),  # immutable and secret
+    Column("results", Integer, nullable=False, default=0),  # how many there are
+    Column("rules", LargeBinary, nullable=False),  # secret
+    Column("revision", Integer, nullable=False, server_default="0"),  # of the rules
+    Column("overtime", Double, nullable=False, server_default="0"),  # the longest extension, in seconds
 )
 
 # The fingerprint of each curated target, which must not also be served outside its contest.
@@ -126,18 +128,6 @@ log = Table(
     Column("question", LargeBinary, nullable=False),
     Column("answer", LargeBinary, nullable=False),  # empty until it is worked out
     UniqueConstraint("attempt_id", "key"),
-)
-
-# The log's "yes" rows of scored attempts, numbered in the order of their commits.
-solves = Table(
-    "solves",
-    metadata,
-    Column("contest_id", ForeignKey("contests.id"), primary_key=True),
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("team_id", ForeignKey("accounts.id"), nullable=False),
-    Column("problem", Text, nullable=False),
-    Column("time", Double, nullable=False),
-    Column("cost", Double, nullable=False),
 )
 
 # The replies to other requests that carried an Idempotency-Key.

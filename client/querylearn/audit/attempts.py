@@ -1,22 +1,23 @@
-"""Checking a transcript against a revealed target, with no trust in the server."""
+"""Checking a transcript against a revealed target."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from querylearn_schemas.model.concepts import load_concept
+import orjson
+
+from querylearn_schemas.model import marking
+from querylearn_schemas.model.concepts import Concept, load_concept
 from querylearn_schemas.model.oracle import Oracle
-from querylearn_schemas.model.points import from_string
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.model.transcript import Entry, read_entry
-from querylearn_schemas.protocol.commitments import RevealSchema, commitment
+from querylearn_schemas.protocol.commitments import RevealSchema, commitment, committed_text
 from querylearn_schemas.protocol.errors import InvalidInput, Undecided, within
 from querylearn_schemas.protocol.fields import Json, load, parse_json
 
-from .oracles.http import Http
-from .oracles.remote import Remote
-from .runs.transcripts import read_transcript
+from ..oracles.http import Http
+from ..runs.transcripts import read_transcript
 
 Prover = Callable[[Target], Oracle]
 
@@ -36,8 +37,14 @@ class Audit:
 def fetch_record(attempt_url: str, token: str | None = None) -> dict[str, Json]:
     """An attempt's transcript with its revealed target: all that `verify` needs."""
     http = Http(attempt_url, token)
-    reveal, attempt = http.get("/reveal"), Remote(http)
-    return {**reveal, "commitment": attempt.info.get("commitment"), "entries": list(attempt.log())}
+    record, after = http.get("/reveal") | {"entries": []}, 0
+    while after is not None:
+        page = http.get("/transcript", after=after)
+        if type(page.get("entries")) is not list or not (page.get("next") is None or page["next"] > after):
+            raise InvalidInput(f"{http.url} does not give its transcript page by page")
+        record["entries"] += page["entries"]
+        after = page["next"]
+    return dict(record)
 
 
 def read_record(path: Path, reveal: Path | None = None) -> Json:
@@ -67,7 +74,11 @@ def verify(record: Json, promised: str | None = None, prover: Prover | None = No
     with within("target"):
         target = Target.from_json(reveal["target"])
     audit = Audit(promised or reveal["commitment"])
-    if commitment(reveal["salt"], reveal["target"]) != audit.commitment.lower():
+    committed = reveal.get("committed") or committed_text(orjson.dumps(reveal["target"]))  # an early record
+    if (
+        commitment(reveal["salt"], committed) != audit.commitment.lower()
+        or parse_json(committed) != reveal["target"]
+    ):
         audit.faults.append("the revealed target is not the one that was committed to")
     teacher = prover and prover(target)
     for i, data in enumerate(entries):
@@ -75,13 +86,17 @@ def verify(record: Json, promised: str | None = None, prover: Prover | None = No
             entry = read_entry(data)
             faults = [*_values(entry, target, audit), *_comparison(entry, target, teacher, audit)]
         audit.faults += [f"entry {i + 1} ({entry.kind}): {fault}" for fault in faults]
+    if reveal.get("final") and reveal.get("result") and reveal["result"]["accuracy"] is not None:
+        audit.faults += [f"the final hypothesis: {fault}" for fault in _final(reveal, target, teacher, audit)]
     return audit
 
 
 def _values(entry: Entry, target: Target, audit: Audit) -> Iterable[str]:
     audit.values += len(entry.examples)
-    lattice, truths = target.outputs, target.values([point for point, _ in entry.examples])
-    for (point, value), truth in zip(entry.examples, truths, strict=True):
+    lattice, batch = target.outputs, target.inputs.load_batch([point for point, _ in entry.examples])
+    if entry.unspecified and list(entry.unspecified) != target.unspecified_at(batch):
+        yield "the points that it calls unspecified are not those outside the target's care"
+    for (point, value), truth in zip(entry.examples, target.values_at(batch), strict=True):
         if lattice.load(value) != lattice.load(truth):
             yield f"the value at {point} is {truth!r}, not {value!r}"
         elif entry.positive and lattice.load(value) == lattice.bottom:
@@ -90,20 +105,34 @@ def _values(entry: Entry, target: Target, audit: Audit) -> Iterable[str]:
 
 def _comparison(entry: Entry, target: Target, teacher: Oracle | None, audit: Audit) -> Iterable[str]:
     """A local transcript leaves out refuted hypotheses, so only their counterexamples' values count."""
-    if entry.hypothesis is None or entry.kind not in ("eq", "sq"):
+    if entry.hypothesis is None or entry.kind not in ("eq", "sq") or entry.undecided:
         return
     with within("hypothesis"):
-        hypothesis = load_concept(entry.hypothesis, target.variables, target.outputs)
+        hypothesis = load_concept(entry.hypothesis, target.inputs, target.outputs)
     if not entry.accepted:
         audit.counterexamples += 1
         point = entry.examples[0].point
-        if not target.refutes(entry.kind, hypothesis, from_string(point, target.n)):
+        if not target.refutes(entry.kind, hypothesis, target.inputs.load(point)):
             yield f"{point} is no counterexample to the hypothesis"
         return
+    yield from _proof(entry.kind, hypothesis, teacher, audit)
+
+
+def _final(reveal: Json, target: Target, teacher: Oracle | None, audit: Audit) -> Iterable[str]:
+    with within("final"):
+        hypothesis = load_concept(reveal["final"], target.inputs, target.outputs)
+    for name, value in marking.marks(target, hypothesis, reveal["salt"]).items():
+        if (said := reveal["result"][name]) is None or abs(said - value) > marking.tolerance(target):
+            yield f"its {name} is {value}, not {said}"
+    if reveal["result"]["exact"]:
+        yield from _proof("eq", hypothesis, teacher, audit)
+
+
+def _proof(kind: str, hypothesis: Concept, teacher: Oracle | None, audit: Audit) -> Iterable[str]:
     try:
         if teacher is None:
             audit.unproved += 1
-        elif wrong := teacher.compare("eq" if entry.kind == "eq" else "sq", hypothesis):
+        elif wrong := teacher.compare("eq" if kind == "eq" else "sq", hypothesis):
             yield f"the answer was yes, but the hypothesis fails at {wrong.point}"
         else:
             audit.proved += 1

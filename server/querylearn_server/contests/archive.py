@@ -1,0 +1,108 @@
+"""An ended contest as a zip file of static pages, with all that `verify` needs to check its winner."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import orjson
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from querylearn_schemas.formats.writing import export as export_target
+from querylearn_schemas.model.transcript import read_entry
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.fields import Json
+
+from ..backend import Backend
+from ..errors import Refusal
+from ..oracles import attempts
+from ..storage import results
+from ..storage.accounts import Account
+from . import export, files, organising, reveals, schedule
+
+_PRINTED_SIZE = 2000  # of a target that a page spells out
+_PRINTED_ANSWERS = 500
+
+_pages = Environment(
+    loader=PackageLoader("querylearn_server.contests"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+)
+_pages.filters["time"] = schedule.spelled
+_pages.filters["plain"] = lambda value: value if type(value) is str else orjson.dumps(value).decode()
+
+
+def zipped(backend: Backend, name: str, organiser: Account) -> Iterator[bytes]:
+    """It holds what anyone may see, so no roster id and no unreleased problem."""
+    contest, _ = organising.load(backend, name)
+    if schedule.phase(contest) != "ended":
+        raise Refusal(
+            ErrorType.FORBIDDEN, "the archive reveals the targets, so it waits for the contest's end"
+        )
+    with backend.database.read() as db:
+        if files.still_secret(db, contest):
+            raise Refusal(ErrorType.FORBIDDEN, reveals.SHARED_SECRET)
+        if results.any_pruned(db, contest.id):
+            raise Refusal(
+                ErrorType.CONFLICT, "the contest's transcripts have been pruned; `export` still works"
+            )
+    return _zip(_files(backend, export.as_json(backend, name, None), organiser))
+
+
+def _files(backend: Backend, exported: Json, organiser: Account) -> Iterator[tuple[str, bytes | str]]:
+    yield "contest.json", orjson.dumps(exported)
+    yield "index.html", _pages.get_template("index.html").render(exported)
+    for outcome in exported["attempts"]:
+        record = _record(backend, outcome["attempt"], organiser)
+        yield f"attempts/{outcome['attempt']}.json", (text := orjson.dumps(record))
+        yield f"attempts/{outcome['attempt']}.html", _page(backend, outcome, orjson.loads(text), organiser)
+
+
+def _record(backend: Backend, attempt_id: str, organiser: Account) -> dict[str, Json]:
+    attempt, after = attempts.find(backend, organiser, attempt_id), 0
+    entries: list[Json] = []
+    while after is not None:
+        page = attempts.transcript(backend, attempt, after)
+        entries, after = entries + page["entries"], page["next"]
+    return reveals.reveal(backend, organiser, attempt_id) | {"entries": entries}
+
+
+def _page(backend: Backend, outcome: Json, record: Json, organiser: Account) -> str:
+    target = backend.target(attempts.find(backend, organiser, outcome["attempt"]).target_id)
+    text = export_target(target, "text") if target.concept.size <= _PRINTED_SIZE else None
+    answers = list(islice(_answers(record["entries"]), _PRINTED_ANSWERS + 1))
+    shown = {"answers": answers[:_PRINTED_ANSWERS], "more": len(answers) > _PRINTED_ANSWERS}
+    return _pages.get_template("attempt.html").render(attempt=outcome, target=text, **shown)
+
+
+def _answers(entries: list[Json]) -> Iterator[tuple[int, str, Json, Json]]:
+    for number, data in enumerate(entries, 1):
+        entry = read_entry(data)
+        yield from ((number, entry.kind, point, value) for point, value in entry.examples)
+        if not entry.examples:
+            yield number, entry.kind, "", "yes" if entry.accepted else "no answer"
+
+
+class _Sink(io.RawIOBase):
+    """Collects what is written until it is taken. It cannot seek, so the zip file is written as a stream."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._written = bytes(self._written), bytearray()
+        return taken
+
+
+def _zip(contents: Iterator[tuple[str, bytes | str]]) -> Iterator[bytes]:
+    with zipfile.ZipFile(sink := _Sink(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents:
+            archive.writestr(name, content)
+            yield sink.take()
+    yield sink.take()

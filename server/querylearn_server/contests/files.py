@@ -1,0 +1,65 @@
+"""A file's target is one secret, however many problems and contests use it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from random import Random
+
+import orjson
+from sqlalchemy import Connection
+
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import InvalidInput
+
+from ..errors import Refusal
+from ..oracles.catalogue import Upload
+from ..storage import contests, results, targets
+from ..storage.database import Record
+from . import schedule
+from .rules import Problem
+
+_PROBES = 1024
+_TELLING = 16  # probes with another value than the commonest
+
+
+def fingerprints(target: Target) -> set[bytes]:
+    """One is of its spelling, and one of its values, for a file that was sorted, renamed or converted."""
+    batch = target.inputs.batch(target.inputs.draw(Random(0), _PROBES))
+    values = [orjson.dumps(value) for value in target.values_at(batch)]
+    found = {Upload.of(target).fingerprint}
+    if max(Counter(values).values()) <= _PROBES - _TELLING:
+        found.add(hashlib.sha256(b"\n".join([str(target.n).encode(), *values])).digest())
+    return found
+
+
+def check_distinct(problems: Iterable[Problem]) -> set[bytes]:
+    """The fingerprints of the problems' files. A file that is played unshuffled may be there only once."""
+    users: dict[bytes, Problem] = {}
+    for problem in problems:
+        for fingerprint in fingerprints(problem.curated) if problem.curated else ():
+            other = users.setdefault(fingerprint, problem)
+            if other is not problem and not (other.shuffle and problem.shuffle):
+                reason = f"{other.name} and {problem.name} have one target, so solving one would solve both"
+                raise InvalidInput(reason, "problems")
+    return set(users)
+
+
+def claim(db: Connection, contest: Record, wanted: set[bytes]) -> None:
+    """Make files the contest's secrets, unless this server gives one of them away already."""
+    new = wanted - set(contests.fingerprints(db, contest.id))
+    for served in filter(None, (targets.name_with(db, fingerprint) for fingerprint in new)):
+        detail = f"a problem's target is also served as the target {served}; delete that first"
+        raise Refusal(ErrorType.CONFLICT, detail)
+    for name in [other.name for other in contests.with_any(db, new)]:
+        other = contests.by_name(db, name, lock=True)  # so that it cannot end and be revealed meanwhile
+        if other and schedule.phase(other) == "ended" and results.scored_attempts(db, other.id):
+            detail = f"a problem's target was revealed when the contest {name} ended"
+            raise Refusal(ErrorType.CONFLICT, f"{detail}; use another file, or delete that contest first")
+    contests.add_fingerprints(db, contest.id, new)
+
+
+def still_secret(db: Connection, contest: Record) -> bool:
+    """Whether a contest that has not ended has one of this contest's files."""
+    sharing = contests.with_any(db, contests.fingerprints(db, contest.id))
+    return any(schedule.phase(other) != "ended" for other in sharing)

@@ -1,0 +1,122 @@
+"""Final hypotheses. One is stored, and its attempt closed, before the target is touched to mark it."""
+
+import hashlib
+import threading
+import zlib
+from contextlib import suppress
+
+import orjson
+
+from querylearn_schemas.model import marking
+from querylearn_schemas.protocol.bodies import HypothesisSchema
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import LimitExceeded, Undecided, UnsupportedQuery
+from querylearn_schemas.protocol.fields import Json, load
+
+from ..backend import Backend
+from ..errors import Refusal
+from ..oracles.attempts import absent, find, status
+from ..oracles.bodies import parse_body
+from ..oracles.queries import encoded
+from ..storage import attempts, results
+from ..storage.accounts import Account
+from ..storage.database import Record
+from ..teacher import Teacher
+from . import organising, scoring
+
+MAX_BYTES = 4 * 2**20
+MAX_SIZE = 2**18
+_LIGHT_BYTES = 2**12
+
+_catching_up = threading.Lock()
+
+
+def store(backend: Backend, owner: Account, attempt_id: str, body: bytes) -> tuple[Record, bytes, bool]:
+    """Gives the attempt, the hypothesis as text, and whether its marks are withheld until the end."""
+    if (attempt := find(backend, owner, attempt_id)).owner_id != owner.id:
+        raise absent()
+    if (found := scoring.problem_of(backend, attempt)) is None or not found[1].takes_final:
+        raise UnsupportedQuery("this attempt takes no final hypothesis; it is solved when EQ says yes")
+    contest, problem = found
+    text = backend.oracles.run(
+        attempt.target_id, attempt.seed, _checked, body, heavy=len(body) > _LIGHT_BYTES
+    )
+    digest, packed = hashlib.sha256(text).digest(), zlib.compress(text) if attempt.number else None
+    with backend.database.write() as db:
+        organising.find(db, contest.name, lock=True)
+        results.lock_attempt(db, attempt.id)
+        if (earlier := results.final(db, attempt.id)) is None:
+            attempt = attempts.get(db, attempt.id) or attempt
+            _check_takes_one(attempt, bool(problem.size_credit))
+            results.add_final(db, attempt.id, submitted=attempt.now, digest=digest, hypothesis=packed)
+            results.change_attempt(db, attempt.id, closed=attempt.closed or "submitted")
+        elif earlier.digest != digest:
+            raise Refusal(ErrorType.CLOSED, "this attempt has its final hypothesis already")
+    return attempt, text, bool(problem.curated and attempt.number)
+
+
+def _check_takes_one(attempt: Record, for_size: bool) -> None:
+    """A solved attempt still takes one where a small hypothesis earns more."""
+    if attempt.deadline and attempt.now >= attempt.deadline:
+        raise Refusal(ErrorType.CLOSED, "this attempt's time is up")
+    if status(attempt) != "open" and not (status(attempt) == "solved" and for_size):
+        raise Refusal(ErrorType.CLOSED, f"this attempt is closed: it was {status(attempt)}")
+
+
+def mark(backend: Backend, attempt: Record, text: bytes) -> None:
+    with backend.database.read() as db:
+        if (final := results.final(db, attempt.id)) is None or final.exact is not None:
+            return
+    oracles = backend.oracles
+    marks: dict[str, Json] = {"exact": False}  # exact is a proof, so an undecided hypothesis is not
+    with suppress(Undecided), oracles.in_pool(attempt.target_id, attempt.seed) as call:
+        marks |= call(oracles.data_seconds, _marks, text, attempt.salt)
+        marks["exact"] = marks["accuracy"] == 1 and call(oracles.solver_seconds, _is_exact, text)
+    with backend.database.write() as db:
+        if results.set_marks(db, attempt.id, marks) and attempt.number:
+            results.add(db, attempt.contest_id, attempt.id, "marked")
+
+
+def mark_all(backend: Backend, contest_name: str) -> None:
+    """Mark what a crash or a full solver left unmarked."""
+    contest, _ = organising.load(backend, contest_name)
+    _mark_waiting(backend, contest.id, contest.now, None)
+
+
+def mark_one(backend: Backend, contest_name: str) -> None:
+    """As `mark_all`, for a request that must stay short and need not succeed at it."""
+    contest, _ = organising.load(backend, contest_name)
+    if _catching_up.acquire(blocking=False):
+        try:
+            with suppress(Refusal):
+                _mark_waiting(backend, contest.id, contest.now - 2 * backend.settings.solver_seconds, 1)
+        finally:
+            _catching_up.release()
+
+
+def _mark_waiting(backend: Backend, contest_id: str, before: float, most: int | None) -> None:
+    with backend.database.read() as db:
+        waiting = results.unmarked(db, contest_id, before)
+    for attempt_id in waiting[:most]:
+        with backend.database.read() as db:
+            attempt, packed = attempts.get(db, attempt_id), results.final_hypothesis(db, attempt_id)
+        if attempt and packed:
+            mark(backend, attempt, zlib.decompress(packed))
+
+
+def _checked(teacher: Teacher, body: bytes) -> bytes:
+    """This reads only the target's description, so a refusal is free."""
+    hypothesis = load(HypothesisSchema(), parse_body(body))["hypothesis"]
+    if teacher.read(hypothesis).size > MAX_SIZE:
+        raise LimitExceeded(
+            f"a final hypothesis has at most {MAX_SIZE} literals, nodes and gates", "hypothesis"
+        )
+    return encoded(hypothesis, "hypothesis")
+
+
+def _marks(teacher: Teacher, text: bytes, salt: str) -> dict[str, Json]:
+    return marking.marks(teacher.target, teacher.read(orjson.loads(text)), salt)
+
+
+def _is_exact(teacher: Teacher, text: bytes) -> bool:
+    return teacher.compare("eq", teacher.read(orjson.loads(text))) is None

@@ -1,0 +1,134 @@
+"""The shapes of what an organiser sends: a contest file, and changes to it."""
+
+from typing import Any
+
+from marshmallow import ValidationError, fields, validate
+
+from querylearn_schemas.formats.options import ReadOptionsSchema
+from querylearn_schemas.protocol.bodies import title, url_name
+from querylearn_schemas.protocol.contest import SCORINGS, prose
+from querylearn_schemas.protocol.documents import QUERIES, BudgetSchema
+from querylearn_schemas.protocol.errors import excerpt
+from querylearn_schemas.protocol.fields import Exactly, StrictSchema, bulk, flag, integer, load
+
+from .schedule import Duration, Time
+
+MAX_PROBLEMS = 200
+MAX_TEAMS = 5000
+MAX_INSTANCES = 100
+WEIGHTS = {"mq": 1, "eq": 10, "sq": 10, "examples": 1, "requests": 0}
+
+
+def _number(least: float, most: float, **options: Any) -> fields.Raw:
+    def check(value: object) -> None:
+        if type(value) not in (int, float) or not least <= value <= most:  # type: ignore[operator]
+            raise ValidationError(f"expected a number from {least:g} to {most:g}, got {excerpt(value)}")
+
+    return fields.Raw(
+        validate=check, metadata={"type": "number", "minimum": least, "maximum": most}, **options
+    )
+
+
+def _component(name: str) -> Exactly:
+    return Exactly(dict, {"allOf": [{"$ref": f"#/components/schemas/{name}"}]})
+
+
+def _check_par(value: object) -> None:
+    if type(value) is str:
+        title().deserialize(value)
+    elif type(value) not in (int, float) or not 0 < value <= 1e18:  # type: ignore[operator]
+        raise ValidationError(f"expected a positive cost or a baseline's name, got {excerpt(value)}")
+
+
+WeightsSchema = StrictSchema.from_dict({kind: _number(0, 1e9) for kind in WEIGHTS}, name="Weights")
+
+
+class RatesSchema(StrictSchema):
+    """For each team."""
+
+    requests_per_second = _number(0.01, 1e6, load_default=100)
+    solver_seconds_per_minute = _number(0.1, 1e6, load_default=30)
+
+
+class TermsSchema(StrictSchema):
+    """The terms on which a problem is played."""
+
+    instances = integer(1, MAX_INSTANCES)
+    queries = fields.List(Exactly(str, validate=validate.OneOf(QUERIES)))
+    budget = fields.Nested(BudgetSchema)
+    weights = fields.Nested(WeightsSchema)
+    time_limit = Duration()
+    points = _number(0, 1e6)
+    par = fields.Raw(validate=_check_par, metadata={"type": ["number", "string"]})
+    partial_credit = _number(0, 1)
+    size_credit = _number(0, 1)
+
+
+class ProblemRulesSchema(TermsSchema):
+    """A `generator` or a `target`. `practice` is a generator, or false for no practice."""
+
+    name = url_name(required=True)
+    description = prose(load_default="")
+    generator = _component("Generator")
+    target = _component("Target")
+    shuffle = flag()
+    release = Time()
+    void = flag()
+    practice = fields.Raw(
+        metadata={"oneOf": [{"type": "boolean"}, {"$ref": "#/components/schemas/Generator"}]}
+    )
+
+
+class UploadSchema(StrictSchema):
+    """A target file of any format, and the options for its reader."""
+
+    filename = Exactly(str, required=True)
+    base64 = Exactly(str, required=True)
+    read = fields.Nested(ReadOptionsSchema, load_default=dict)
+
+
+class NewProblemSchema(ProblemRulesSchema):
+    """An `upload` may stand in place of the `target`."""
+
+    upload = fields.Nested(UploadSchema)
+
+
+class ProblemChangeSchema(NewProblemSchema):
+    """The fields to change. Null puts one back to its default."""
+
+    name = url_name()
+    return_attempts = flag(metadata={"description": "Give back every scored attempt at the problem."})
+
+
+class TeamChangeSchema(StrictSchema):
+    """`extension` replaces the one that the team has."""
+
+    disabled = flag()
+    extension = Duration(allow_none=True)
+
+
+class ContestChangeSchema(StrictSchema):
+    """`invitation` makes a new code if true, and withdraws the code if false."""
+
+    start = Time()
+    freeze = Time(allow_none=True)
+    end = Time()
+    invitation = flag()
+
+
+class ContestRulesSchema(StrictSchema):
+    """A contest file as JSON, with each `file` read into a `target`."""
+
+    name = url_name(required=True)
+    title = title()
+    description = prose(load_default="")
+    start = Time(required=True)
+    freeze = Time()
+    end = Time(required=True)
+    invitation = flag(load_default=False)
+    teams = bulk({"type": "string"}, load_default=list)
+    scoring = Exactly(str, validate=validate.OneOf(SCORINGS), load_default="par")
+    max_teams = integer(1, MAX_TEAMS, load_default=1000)
+    rates = fields.Nested(RatesSchema, load_default=lambda: load(RatesSchema(), {}))
+    defaults = fields.Nested(TermsSchema, load_default=dict)
+    problems = bulk({"$ref": "#/components/schemas/ProblemRules"}, required=True)

@@ -1,0 +1,72 @@
+"""What a contest knows of its teams beyond their accounts: the roster, extensions and activity."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, and_, case, delete, func, insert, or_, select, update
+
+from querylearn_schemas.protocol.bodies import COUNTERS
+
+from .contest_tables import entrants, extensions, finals
+from .database import NOW, Record
+from .tables import accounts, attempts, contests, log
+
+
+def count(db: Connection, contest_id: str) -> int:
+    return db.execute(select(func.count()).where(accounts.c.contest_id == contest_id)).scalar_one()
+
+
+def joining_times(db: Connection, contest_id: str) -> dict[str, float]:
+    query = select(accounts.c.id, accounts.c.created).where(accounts.c.contest_id == contest_id)
+    return {row.id: row.created for row in db.execute(query)}
+
+
+def roster(db: Connection, contest_id: str) -> Sequence[Record]:
+    return db.execute(select(entrants).filter_by(contest_id=contest_id).order_by(entrants.c.id)).all()
+
+
+def enrol(db: Connection, contest_id: str, entrant_id: str, name: str, team_id: str) -> None:
+    db.execute(
+        insert(entrants), {"contest_id": contest_id, "id": entrant_id, "name": name, "team_id": team_id}
+    )
+
+
+def rename_entrant(db: Connection, contest_id: str, entrant_id: str, name: str) -> None:
+    db.execute(update(entrants).filter_by(contest_id=contest_id, id=entrant_id).values(name=name))
+
+
+def extended(db: Connection, contest_id: str) -> dict[str, float]:
+    """The seconds of each team that has an extension."""
+    return {
+        row.team_id: row.seconds for row in db.execute(select(extensions).filter_by(contest_id=contest_id))
+    }
+
+
+def extend(db: Connection, contest_id: str, team_id: str, seconds: float) -> None:
+    db.execute(delete(extensions).filter_by(contest_id=contest_id, team_id=team_id))
+    if seconds:
+        db.execute(insert(extensions).values(contest_id=contest_id, team_id=team_id, seconds=seconds))
+    longest = max(extended(db, contest_id).values(), default=0)
+    db.execute(update(contests).filter_by(id=contest_id).values(overtime=longest))
+
+
+def activity(db: Connection, contest_id: str) -> Sequence[Record]:
+    """One row for each team and problem, which sums the scored attempts that count."""
+    last_entry = and_(log.c.attempt_id == attempts.c.id, log.c.requests == attempts.c.requests)
+    query = select(
+        *attempts.c["owner_id", "name"],
+        *(func.sum(attempts.c[counter]).label(counter) for counter in COUNTERS),
+        func.count().label("attempts"),
+        func.count(case((or_(attempts.c.solved.is_not(None), finals.c.exact), 1))).label("solved"),
+        func.count(case((attempts.c.closed == "submitted", 1))).label("submitted"),
+        func.max(log.c.time).label("last_query"),
+    )
+    query = query.select_from(attempts).outerjoin(finals).outerjoin(log, last_entry)
+    query = query.where(attempts.c.contest_id == contest_id, attempts.c.number > 0)
+    query = query.where(attempts.c.closed.is_distinct_from("returned"))
+    return db.execute(query.group_by(attempts.c.owner_id, attempts.c.name)).all()
+
+
+def open_attempts(db: Connection, contest_id: str) -> Sequence[Record]:
+    query = select(*attempts.c["id", "owner_id", "name", "number", "deadline"]).filter_by(closed=None)
+    query = query.where(attempts.c.contest_id == contest_id, attempts.c.number > 0, attempts.c.deadline > NOW)
+    return db.execute(query.order_by(attempts.c.started)).all()
