@@ -6,6 +6,7 @@ import secrets
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -36,6 +37,7 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
         repeats = 10 if quick else 200
         yield _queries(servers, bare, repeats)
         yield _concepts(servers["SQLite"], bare, repeats // 4)
+        yield _typed(servers["SQLite"], repeats)
         yield _long_log(servers, 1000 if quick else 10**6, repeats)
 
 
@@ -163,6 +165,35 @@ def _concepts(server: LiveServer, bare: int, repeats: int) -> Table:
         rows.append([label, *(taken / base for base, taken in pairs)])
     method = f"The same comparison on SQLite. Medians of {repeats}."
     return Table("MQ by the type of the target", method, ["Target", "1 point, ×", "10,000 points, ×"], rows)
+
+
+def _typed(server: LiveServer, repeats: int) -> Table:
+    """The flags are as many as make a point's JSON as long as a typed one's."""
+    targets = {
+        "Typed tree": generate("typed-tree", 8, 1, leaves=256),
+        "Linear tree": generate("linear-tree", 8, 1, leaves=256),
+    }
+    rows, rng = [], Random(0)
+    for (label, target), count in product(targets.items(), (1, 10_000)):
+        typed = {"points": list(map(target.inputs.dump, target.inputs.draw(rng, count)))}
+        n = (len(orjson.dumps(typed["points"])) - 1) // count - 3
+        flags = generate("tree", n, 1, leaves=256).to_json()
+        bits = {"points": [format(rng.getrandbits(n), f"0{n}b") for _ in range(count)]}
+        named = {
+            "points": [{f"x{i}": rng.random() < 0.5 for i in range(round(n / 11))} for _ in range(count)]
+        }
+        jobs = [
+            metered(Attempt.on(server, target.to_json()), "mq", typed),
+            metered(Attempt.on(server, flags), "mq", bits),
+            metered(
+                Attempt.on(server, generate("tree", round(n / 11), 1, leaves=256).to_json()), "mq", named
+            ),
+        ]
+        taken, *others = medians(*jobs, repeats=repeats if count == 1 else max(repeats // 10, 1))
+        rows.append([label, count, taken * 1e3, *(taken / other for other in others)])
+    method = "Metered, on SQLite, with 256 leaves: eight typed inputs, against flags in a body as long."
+    columns = ["Target", "Points", "ms", "× flags as bit strings", "× flags by name"]
+    return Table("A typed MQ against one of flags", method, columns, rows)
 
 
 def _long_log(servers: dict[str, LiveServer], length: int, repeats: int) -> Table:

@@ -91,6 +91,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "40 `expr` of 75 KB": lambda: _expression(75_000, 40),
     "40 `expr` of 16 KB": lambda: _expression(15_000, 40),
     "An `expr` of 10 MB": lambda: _expression(10**7, 1),
+    "40 trees of 14 KB": lambda: Case(tree(), "eq", {"hypothesis": tree(2)["concept"]}, 40),
     "16 hard EQ": lambda: Case(pigeonhole()[0], "eq", pigeonhole()[1], 16),
     "16 batches of 10,000 MQ": lambda: Case(tree(), "mq", points(10_000), 16),
     "Positive examples of a sparse target": _sparse,
@@ -127,6 +128,7 @@ def table(name: str, options: tuple[str, ...], cases: list[str], seconds: float)
         "Its replies",
         "Idle MQ p99, ms",
         "MQ p99, ×",
+        "Slowest MQ, ms",
         "Slowest EQ, s",
         "Largest process, MB",
     ]
@@ -150,7 +152,7 @@ def _measure(server: LiveServer, case: Case, seconds: float) -> list[object]:
     eq = metered(Attempt.on(server, pigeonhole()[0]), "eq", needle)
     eq()
     until = time.monotonic() + min(seconds, 2)
-    idle = _p99(mq, lambda: time.monotonic() < until)
+    idle, _ = _latency(mq, lambda: time.monotonic() < until)
     replies, eqs, memory = multiprocessing.SimpleQueue(), [], [0]
     load = multiprocessing.Process(target=_load, args=(server.port, path, token, case, seconds, replies))
     load.start()
@@ -162,17 +164,18 @@ def _measure(server: LiveServer, case: Case, seconds: float) -> list[object]:
             time.sleep(0.25)
 
     (watcher := threading.Thread(target=watch)).start()
-    beside = _p99(mq, watcher.is_alive)
+    beside, worst = _latency(mq, watcher.is_alive)
     load.join()
-    return [replies.get(), idle * 1e3, beside / idle, max(eqs), max(memory)]
+    return [replies.get(), idle * 1e3, beside / idle, worst * 1e3, max(eqs), max(memory)]
 
 
-def _p99(job: Callable[[], object], going_on: Callable[[], bool]) -> float:
+def _latency(job: Callable[[], object], going_on: Callable[[], bool]) -> tuple[float, float]:
+    """The 99th percentile, and the worst."""
     times: list[float] = []
     while going_on() or len(times) < 2:
         times += medians(job, repeats=1)
         time.sleep(0.002)
-    return statistics.quantiles(times, n=100, method="inclusive")[98]
+    return statistics.quantiles(times, n=100, method="inclusive")[98], max(times)
 
 
 def _load(

@@ -19,6 +19,7 @@ _SOLVER_WINDOW = 60
 _WRONG_GUESSES = 60  # at once, and then one a second
 _SOLVING = 128  # requests at once, in one process; the other threads stay free for MQ
 _SLIGHT_SECONDS = 0.01
+_SLIGHT_BYTES, _BYTES_A_SECOND = 2**20, 8 * 2**20
 _BULK_SECONDS = 0.05  # a process takes this much of a caller's rate at once, to spare the database
 _BULK_LIFE = 2
 
@@ -55,6 +56,11 @@ class Limiter:
         if allowance is not None and seconds > _SLIGHT_SECONDS:
             self._admitted.pop(allowance.key, 0)
             self._rates.add(f"requests {allowance.key}", seconds, math.inf)
+
+    def moved(self, allowance: Allowance | None, size: int) -> None:
+        """A long query or answer keeps everyone waiting for the disk, which no thread's time shows."""
+        if size > _SLIGHT_BYTES:
+            self.worked(allowance, size / _BYTES_A_SECOND)
 
     def guessed_wrong(self, address: str) -> None:
         if wait := self._rates.add(f"guesses {address}", 1, _WRONG_GUESSES):

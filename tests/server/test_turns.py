@@ -26,7 +26,8 @@ def test_a_free_place_goes_to_whoever_has_had_least():
     assert "".join(order) == "bcabaa"
 
 
-def test_a_caller_computes_in_two_threads_and_waits_in_eight():
+def test_a_new_caller_computes_in_one_thread_and_waits_in_eight(monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: 0)
     threads, started, go_aside, finish = Threads(), SimpleQueue(), threading.Event(), threading.Event()
 
     def slow():
@@ -42,8 +43,8 @@ def test_a_caller_computes_in_two_threads_and_waits_in_eight():
 
     for _ in range(20):
         threads.add("greedy", slow)
-    count_until_another_has_run(2)
+    count_until_another_has_run(1)
     go_aside.set()
-    count_until_another_has_run(6)
+    count_until_another_has_run(7)
     finish.set()
     count_until_another_has_run(12)

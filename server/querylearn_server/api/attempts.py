@@ -79,7 +79,7 @@ def abandon(attempt: str) -> Json:
     return described(attempt)
 
 
-def _ask(asked: Request, attempt: str) -> bytes:
+def _ask(asked: Request, attempt: str) -> tuple[bytes, Json]:
     return metering.ask(backend(), caller(), attempt, asked, idempotency_key())
 
 

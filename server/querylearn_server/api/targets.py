@@ -97,10 +97,10 @@ def delete_target(name: str) -> None:
     catalogue.delete(backend(), name)
 
 
-def _ask(asked: Request, name: str) -> bytes:
+def _ask(asked: Request, name: str) -> tuple[bytes, None]:
     target = catalogue.find(backend(), name)
     with Asking(backend().oracles, target.id, target.seed, asked, logged=False) as asking:
-        return asking.answer(secrets.randbits(128)).reply + b"\n"
+        return asking.answer(secrets.randbits(128)).reply, None
 
 
 add_queries(blp, "/<name:name>", _ask)

@@ -29,7 +29,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LOCAL_RATE = 5000
 _MIN_EXPOSED_TOKEN = 16
 _GRACE_SECONDS = 20  # after SIGTERM, beside the solver's time limit
-_SWITCH_SECONDS = 0.0002  # beside a busy thread, a small query waits this long after each system call
+_SWITCH_SECONDS = 0.0001  # beside a busy thread, a small query waits this long after each system call
 
 
 def _named_file(given: str) -> tuple[str, Path]:

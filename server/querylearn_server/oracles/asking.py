@@ -20,6 +20,7 @@ from .packing import pack
 from .queries import Equivalence, Membership, Query
 
 _LARGE_TARGET = 2**20  # bytes
+_LIGHT_TEXT = 2**10  # bytes; a formula is parsed fifty times more slowly than JSON
 _LIGHT_ITEMS = 2**17
 _LIGHT_VALUES = 2**18  # points × the cost of a value
 _LIGHT_EXAMPLES = 2**14  # points × the cost of a point with its value
@@ -53,7 +54,7 @@ class Asking(ExitStack):
         (kind, length, body), limits = self._request, self._loaded.limits
         if length > limits["body_bytes"]:
             raise too_large(limits["body_bytes"])
-        if self._loaded.is_box or (length <= kind.light_bytes and not has_more_items(body(), _LIGHT_ITEMS)):
+        if self._loaded.is_box or (length <= kind.light_bytes and _is_quick_to_read(kind, body())):
             self._query = kind(self._oracles.oracle(*self._target), body(), limits["points"])
             self.price = _price(self._query, self._logged)
         else:
@@ -88,6 +89,12 @@ class Asking(ExitStack):
             quick = self._loaded.teacher(self._target[1]).is_quick(cost)
             return not quick or cost * description.outputs.cost > _LIGHT_VALUES
         return size > _LARGE_TARGET or cost * (description.n + description.outputs.cost) > _LIGHT_EXAMPLES
+
+
+def _is_quick_to_read(kind: type[Query], body: bytes) -> bool:
+    if kind is Membership:
+        return not has_more_items(body, _LIGHT_ITEMS)
+    return len(body) <= _LIGHT_TEXT or not (b'"expr"' in body or b"\\u" in body)  # an escape could spell it
 
 
 def _price(query: Query, logged: bool) -> Price:

@@ -13,6 +13,7 @@ import orjson
 
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.errors import BudgetExceeded, Undecided
+from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
 from ..errors import Refusal
@@ -37,11 +38,15 @@ _CLOSED = {
 _under_way: dict[tuple[str, str], threading.Lock] = {}
 
 
-def ask(backend: Backend, caller: Account, attempt_id: str, request: Request, key: str | None) -> bytes:
-    """The body of the reply, charged once however often the same key asks. Only the owner may ask."""
+def ask(
+    backend: Backend, caller: Account, attempt_id: str, request: Request, key: str | None
+) -> tuple[bytes, Json]:
+    """The answer and the usage, charged once however often the same key asks. Only the owner may ask."""
     attempt = backend.attempt(attempt_id)
     if attempt.owner_id != caller.id:
         raise attempts.absent()
+    if backend.oracles.lacks_box(attempt.target_id):  # which may be because the attempt has closed
+        _check(attempts.find(backend, caller, attempt_id), {})
     with (
         nullcontext() if key is None else _after_twins((attempt_id, key)),
         Asking(backend.oracles, attempt.target_id, attempt.seed, request, logged=True) as asking,
@@ -50,7 +55,7 @@ def ask(backend: Backend, caller: Account, attempt_id: str, request: Request, ke
         reply = unpack(row.answer) if row.answer else _answered(backend, caller, row, asking)
     if reply.startswith(b'{"undecided"'):
         raise Refusal(ErrorType.UNDECIDED, orjson.loads(reply)["undecided"], usage=attempts.usage(row))
-    return b'%b,"usage":%b}\n' % (reply[:-1], orjson.dumps(attempts.usage(row)))
+    return reply, attempts.usage(row)
 
 
 @contextmanager

@@ -79,10 +79,13 @@ class Oracles:
             self._loading.pop(target_id, None)
         return loaded
 
+    def lacks_box(self, target_id: str) -> bool:
+        return self.loaded(target_id).is_box and target_id not in self.boxes
+
     def oracle(self, target_id: str, seed: bytes) -> Oracle:
         if not (loaded := self.loaded(target_id)).is_box:
             return loaded.teacher(seed)
-        if target_id not in self.boxes:
+        if self.lacks_box(target_id):
             raise Refusal(ErrorType.UNAVAILABLE, "this server was not started with that black box", 5)
         return self.boxes[target_id]
 

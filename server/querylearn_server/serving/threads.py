@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from queue import SimpleQueue
 Job = Callable[[], object]
 
 THREADS = 256  # they start as they are needed, and most of them only wait
-_COMPUTING = 2  # of one caller's requests; each takes a share of the GIL from everyone else
+_COMPUTING = 4  # of one caller's requests, most of whose time is a wait for the database
+_SLOW_SECONDS = 0.002  # after a request that held the GIL for longer, its caller has one for a second
 _STARTED = 8  # with those that have stepped aside
 _QUEUED = 64
 
@@ -22,6 +24,11 @@ class _Caller:
     queued: deque[Job] = field(default_factory=deque)
     started: int = 0
     computing: int = 0
+    slow_until: float = field(default_factory=lambda: time.monotonic() + 0.1)
+
+    def may_start(self) -> bool:
+        most = 1 if time.monotonic() < self.slow_until else _COMPUTING
+        return bool(self.queued) and self.computing < most and self.started < _STARTED
 
 
 class Threads:
@@ -56,10 +63,7 @@ class Threads:
 
     def _hand_out(self) -> None:
         while self._idle or self._count < THREADS:
-            for caller in self._callers.values():
-                if caller.queued and caller.computing < _COMPUTING and caller.started < _STARTED:
-                    break
-            else:
+            if (caller := next(filter(_Caller.may_start, self._callers.values()), None)) is None:
                 return
             caller.started, caller.computing = caller.started + 1, caller.computing + 1
             self._callers[caller.key] = self._callers.pop(caller.key)
@@ -74,10 +78,13 @@ class Threads:
     def _work(self, inbox: SimpleQueue[tuple[_Caller, Job]]) -> None:
         while True:
             self._current.caller, job = caller, _ = inbox.get()
+            started = time.thread_time()
             try:
                 job()
             except Exception as error:
                 logging.getLogger("querylearn.errors").error("%s in a thread", type(error).__name__)
+            if time.thread_time() - started > _SLOW_SECONDS:
+                caller.slow_until = time.monotonic() + 1
             with self._lock:
                 caller.started, caller.computing = caller.started - 1, caller.computing - 1
                 if not (caller.started or caller.queued):

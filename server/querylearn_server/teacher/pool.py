@@ -51,7 +51,7 @@ class Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a traceback could show the target
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for the caller
+            process_group=0,  # Ctrl-C is for the caller; in a session of its own, Linux would ignore `nice`
         )
         self._expired = False
         self.topic: str | None = None
