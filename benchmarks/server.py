@@ -185,13 +185,11 @@ def _typed(server: LiveServer, repeats: int) -> Table:
         jobs = [
             metered(Attempt.on(server, target.to_json()), "mq", typed),
             metered(Attempt.on(server, flags), "mq", bits),
-            metered(
-                Attempt.on(server, generate("tree", round(n / 11), 1, leaves=256).to_json()), "mq", named
-            ),
+            metered(Attempt.on(server, generate("tree", round(n / 11), 1, leaves=64).to_json()), "mq", named),
         ]
         taken, *others = medians(*jobs, repeats=repeats if count == 1 else max(repeats // 10, 1))
         rows.append([label, count, taken * 1e3, *(taken / other for other in others)])
-    method = "Metered, on SQLite, with 256 leaves: eight typed inputs, against flags in a body as long."
+    method = "Trees on SQLite, metered. Eight typed inputs, against as many flags as make a body as long."
     columns = ["Target", "Points", "ms", "× flags as bit strings", "× flags by name"]
     return Table("A typed MQ against one of flags", method, columns, rows)
 

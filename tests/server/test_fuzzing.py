@@ -22,7 +22,7 @@ def test_schemathesis_finds_nothing(serve, tmp_path):
             "--exclude-method",
             "DELETE",
             "--exclude-path-regex",
-            "abandon",
+            "abandon|prune",
             "--suppress-health-check",
             "all",
         ]

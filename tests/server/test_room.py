@@ -13,6 +13,7 @@ from querylearn.cli.pruning import prune
 from querylearn_server import generate
 from querylearn_server.oracles.packing import pack, pack_concept, unpack
 from tests.calls import FALSE, MAJORITY, Attempt, ok, participant, refused
+from tests.contest.games import Game
 
 POINT = {"points": ["110"]}
 
@@ -83,3 +84,18 @@ def test_the_command_deletes_only_what_is_old_and_only_when_told_to(api):
     assert ok(api.call("GET", "/v1/attempts", token=attempt.token)) == {"attempts": []}
     refused(api.call("POST", "/v1/prune", {"days": 0}, participant(api)), 403, "forbidden")
     refused(api.call("POST", "/v1/prune", {"days": 0, "owner": "nobody"}), 404, "not-found")
+
+
+def test_a_scored_attempt_keeps_its_score_and_loses_its_log_only_when_its_ended_contest_is_named(api):
+    game, manager = Game(api), ql.Server(api.url, api.token)
+    scored, practice = game.solve("A"), game.solve("A", practice=True)
+    assert manager.prune(0, owner=game.teams["A"]["id"])["attempts"] == 1
+    refused(api.call("GET", practice.path), 404, "not-found")
+    refused(api.call("POST", "/v1/prune", {"days": 0, "contest": game.name}), 409, "conflict")
+    assert len(scored.transcript()) == 2
+    game.change(end="now")
+    board = game.board()
+    assert [manager.prune(0, contest=game.name)["entries"] for _ in range(2)] == [2, 0]
+    assert (scored.transcript(), scored.get()["pruned"], scored.get()["status"]) == ([], True, "solved")
+    assert game.board() == board
+    assert game.call("GET", "/archive").ok

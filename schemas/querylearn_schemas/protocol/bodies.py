@@ -151,11 +151,12 @@ class AttemptSummarySchema(StrictSchema):
 
 
 class AttemptSchema(OracleSchema, AttemptSummarySchema):
-    """A contest's attempt also has the last four fields."""
+    """A contest's attempt may also have the fields from `weights` on."""
 
     weights = Exactly(dict)
     cost = fields.Float()
     takes_final = flag()
+    submitted = moment()
     result = Exactly(dict)
 
 
