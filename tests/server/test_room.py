@@ -98,4 +98,4 @@ def test_a_scored_attempt_keeps_its_score_and_loses_its_log_only_when_its_ended_
     assert [manager.prune(0, contest=game.name)["entries"] for _ in range(2)] == [2, 0]
     assert (scored.transcript(), scored.get()["pruned"], scored.get()["status"]) == ([], True, "solved")
     assert game.board() == board
-    assert game.call("GET", "/archive").ok
+    assert "pruned" in refused(game.call("GET", "/archive"), 409, "conflict")["detail"]

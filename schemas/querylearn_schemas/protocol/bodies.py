@@ -157,6 +157,7 @@ class AttemptSchema(OracleSchema, AttemptSummarySchema):
     cost = fields.Float()
     takes_final = flag()
     submitted = moment()
+    awaits_final = flag()
     result = Exactly(dict)
 
 
