@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import querylearn as ql
 from querylearn_schemas.formats.rewriting import simplify
-from querylearn_schemas.formats.rewriting.bdd import Budget
+from querylearn_schemas.formats.rewriting.budget import Budget
 from querylearn_schemas.model.concepts import Const, TreeBuilder
 from querylearn_schemas.model.lattices import LABELS
 from querylearn_server import Teacher

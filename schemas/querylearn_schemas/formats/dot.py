@@ -2,24 +2,37 @@
 
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from ..model.concepts import Tree
+from ..model.concepts import Tree, TypedConcept
 from ..model.target import Target
 from .report import printable
+from .rewriting.budget import FLAT_STEPS, Budget, TooLarge
 from .rewriting.covers import bit_names
+from .rewriting.forms import Forms
 from .rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Step, steps_in
-from .rewriting.simplify import simplest
+from .rewriting.typed import readable
 from .rules.printer import Printer
+from .words import spell_output
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in any label
 _LINE = 60
 
 
 def as_dot(target: Target) -> str:
-    concept = target.concept
-    if not (isinstance(concept, Tree) and concept.constant_leaves):
-        concept = simplest(concept, target.outputs)
-    return _Graph(Printer(target, concept, target.outputs), target.variables).text()
+    """A tree is drawn as a tree, even where a list of rules is shorter to print."""
+    target = replace(target, care=None)
+    concept, typed = target.concept, TypedConcept.of(target.inputs, target.concept)
+    if not (isinstance(typed.concept, Tree) and typed.concept.constant_leaves):
+        concept = readable(target).concept
+    elif target.inputs.typed:
+        with suppress(TooLarge):
+            concept = Forms(target, Budget(FLAT_STEPS)).tree()
+    title = [", ".join(target.output_names or ()), target.caveat and f"Caveat: {target.caveat}"]
+    return _Graph(Printer(target, concept, target.outputs), target.variables).text(
+        ". ".join(filter(None, title))
+    )
 
 
 def _label(text: str) -> str:
@@ -34,7 +47,7 @@ class _Graph:
         self.lines: list[str] = []
         self.steps: list[str] = []
 
-    def text(self) -> str:
+    def text(self, title: str) -> str:
         for position, block in enumerate(self.printer.outline.steps):
             self.steps.append(self._draw(block, self.printer.step(position)))
         self._draw(self.printer.outline.main)
@@ -42,6 +55,7 @@ class _Graph:
             "digraph concept {",
             '  node [shape=box, fontname="Helvetica"]',
             '  edge [fontname="Helvetica"]',
+            *[f"  label={_label(title)}"] * bool(title),
         ]
         return "\n".join([*head, *self.lines, "}", ""])
 
@@ -62,9 +76,8 @@ class _Graph:
     def _draw(self, block: Block, name: str = "") -> str:
         match block:
             case Leaf(value, lattice):
-                data = lattice.dump(value)
-                plain = isinstance(data, str) and isinstance(value, str)
-                return self._node(data if plain else self.printer.value(value, lattice), "filled")
+                plain = isinstance(value, str) and lattice.dump(value) == value
+                return self._node(value if plain else spell_output(value, lattice), "filled")
             case Step(position):
                 return self.steps[position]
             case Holds(formula):

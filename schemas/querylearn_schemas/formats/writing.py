@@ -11,12 +11,11 @@ from ..protocol.errors import InvalidInput, LimitExceeded, excerpt
 from .dot import as_dot
 from .pla.writer import as_pla
 from .python.writer import as_python
-from .rewriting.bdd import Budget, TooLarge
+from .rewriting.budget import FLAT_STEPS, Budget, TooLarge
+from .rewriting.splitting import NoPieces
 from .rules.printer import as_text
 from .rules.writer import as_rules, as_tree
 from .tables.writer import as_table
-
-_STEPS = 4_000_000
 
 _COMPACT: dict[str, Callable[[Target], str]] = {
     "text": lambda target: as_text(target) + "\n",
@@ -41,7 +40,11 @@ def export(target: Target, format: str) -> str:
     if format not in _FLAT:
         raise InvalidInput(f"expected one of {', '.join(FORMATS)}, got {excerpt(format)}", "format")
     try:
-        return _FLAT[format](target, Budget(_STEPS))
+        return _FLAT[format](target, Budget(FLAT_STEPS))
+    except NoPieces:
+        raise InvalidInput(
+            f"the value is the larger or smaller of two formulas, which {format} cannot say; try python"
+        ) from None
     except TooLarge:
         raise LimitExceeded(
             f"the function is too large as {format}; {', '.join(_COMPACT)} always fit"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from ...model.concepts import PerBit
 from ...model.lattices import BOOLEAN, Bits
-from ...model.points import to_string
+from ...model.points import Cube, to_string
 from ...model.target import Target
 from ...protocol.errors import InvalidInput, excerpt
-from ..rewriting.bdd import Budget, Cube
+from ..rewriting.budget import Budget
 from ..rewriting.covers import cube_text, cubes, output_bit
 
 

@@ -1,6 +1,8 @@
-"""Source that an exported Python function carries with it when it joins or meets values."""
+"""Source that an exported Python function carries with it, each part only where it is needed."""
 
+import datetime
 import math
+from fractions import Fraction
 from typing import Any
 
 
@@ -29,3 +31,35 @@ def combine(outputs: dict[str, Any], a: Any, b: Any, join: bool) -> Any:
     if kind == "labels" and a != b and a not in (None, top) and b not in (None, top):
         return top if join else None
     return pick(a, b, key=lambda value: (0, 0) if value is None else (2, 0) if value == top else (1, value))
+
+
+def checked(one: dict[str, Any], given: Any) -> Any:
+    """An input's value as the rules compare it. They hold only for the values that the input can have."""
+    kind, value = one["type"], given.item() if hasattr(given, "item") else given
+    if one.get("optional") and not isinstance(value, str) and str(value) in ("None", "nan", "NaT", "<NA>"):
+        return None
+    if kind in ("date", "time"):
+        text = str(value).removesuffix(" 00:00:00")
+        value = getattr(datetime, kind).fromisoformat(text).isoformat()
+        fits = len(value) <= 10
+    elif kind == "category":
+        fits = isinstance(value, str) and (one.get("other", False) or value in one["values"])
+    elif kind == "boolean":
+        fits = isinstance(value, int | float) and value in (0, 1)
+    else:
+        fits = type(value) in (int, float) and math.isfinite(value)
+        fits = fits and value == round(value, 0 if kind == "integer" else one.get("decimals", 400))
+    if not (fits and one.get("min", value) <= value <= one.get("max", value)):
+        raise ValueError(f"{one['name']} cannot be {given!r}; it is {one}")
+    return bool(value) if kind == "boolean" else value
+
+
+def linear(constant: float, *terms: tuple[float, Any], decimals: int | None = None) -> Any:
+    """The constant plus each coefficient times its value, in exact decimals. Halves round away from 0."""
+    if any(value is None for _, value in terms):
+        return None
+    total = sum((Fraction(str(a)) * Fraction(str(b + 0)) for a, b in terms), Fraction(str(constant)))
+    if decimals is not None:
+        steps = math.floor(abs(total) * 10**decimals + Fraction(1, 2))
+        total = Fraction(steps if total > 0 else -steps, 10**decimals)
+    return int(total) if total.denominator == 1 and abs(total) < 2**63 else float(total)

@@ -1,15 +1,21 @@
 """A Python function that needs nothing but the standard library. Names and labels appear only as literals."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pprint import pformat
+from typing import Any
 
+from ...model.concepts.conditions import key_ranges, spell_range
+from ...model.inputs import NULL, Flag, KeySet
+from ...model.lattices import Linear
 from ...model.target import Target
-from ..rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Outline, Step
-from ..rewriting.simplify import simplest
+from ..rewriting.in_context import outline_of
+from ..rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Step
+from ..rewriting.typed import readable
 from . import runtime
 
-_HEAD = '''def predict(point):
+_FLAGS_HEAD = '''def predict(point):
     """The value at a point: a bit string, a sequence of 0 and 1, or a mapping from names to them."""
     if hasattr(point, "keys"):
         point = [point[name] for name in VARIABLES]
@@ -17,17 +23,40 @@ _HEAD = '''def predict(point):
         raise ValueError(f"expected {len(VARIABLES)} bits")
     x = {name: int(bit) for name, bit in zip(VARIABLES, point)}
 '''
+_TYPED_HEAD = '''def predict(point):
+    """The value at a point: a mapping from the inputs' names to values, or a sequence in their order."""
+    if hasattr(point, "keys"):
+        point = [point[one["name"]] for one in INPUTS]
+    x = {one["name"]: checked(one, value) for one, value in zip(INPUTS, point, strict=True)}
+'''
+_IMPORTS: dict[Callable[..., Any], list[str]] = {
+    runtime.checked: ["import datetime", "import math"],
+    runtime.linear: ["import math", "from fractions import Fraction"],
+    runtime.combine: ["import math", "from functools import reduce"],
+}
 
 
 def as_python(target: Target) -> str:
-    writer = _Writer(target)
-    body = "\n".join(_indented(writer.body()))
-    parts = [f"VARIABLES = {pformat(list(target.variables), width=100, compact=True)}"]
-    if writer.combines:
-        parts[0] += f"\nOUTPUTS = {target.outputs.to_json()!r}"
-        parts.append(inspect.getsource(runtime.combine).rstrip())
-        parts[0] = "import math\nfrom functools import reduce\nfrom typing import Any\n\n" + parts[0]
-    return "\n\n\n".join([*parts, _HEAD + body]) + "\n"
+    writer, typed = _Writer(target), target.inputs.typed
+    predict = (_TYPED_HEAD if typed else _FLAGS_HEAD) + "\n".join(_indented(writer.body()))
+    constants = {
+        "CAVEAT": target.caveat,
+        "INPUTS" if typed else "VARIABLES": target.describe()["inputs" if typed else "variables"],
+        "OUTPUT_NAMES": list(target.output_names or getattr(target.outputs, "names", None) or ()),
+        "OUTPUTS": runtime.combine in writer.helpers and target.outputs.to_json(),
+    }
+    head = "\n".join(_assignment(name, value) for name, value in constants.items() if value)
+    helpers = [helper for helper in _IMPORTS if helper in writer.helpers]
+    if helpers:
+        imports = {"from typing import Any", *(line for helper in helpers for line in _IMPORTS[helper])}
+        head = "\n".join([*sorted(imports, key=lambda line: (line[0] == "f", line)), "", head])
+    return "\n\n\n".join([head, predict, *(inspect.getsource(helper).rstrip() for helper in helpers)]) + "\n"
+
+
+def _assignment(name: str, value: Any) -> str:
+    if name == "INPUTS":
+        return "\n".join([f"{name} = [", *(f"    {one!r}," for one in value), "]"])
+    return f"{name} = {pformat(value, width=100, compact=True, sort_dicts=False)}"
 
 
 def _indented(lines: Iterator[str]) -> Iterator[str]:
@@ -37,8 +66,9 @@ def _indented(lines: Iterator[str]) -> Iterator[str]:
 class _Writer:
     def __init__(self, target: Target) -> None:
         self.variables, self.lattice = target.variables, target.outputs
-        self.outline = Outline(simplest(target.concept, target.outputs), target.outputs)
-        self.combines = False
+        self.inputs = target.inputs
+        self.outline = outline_of(readable(replace(target, care=None)).concept, target.outputs)
+        self.helpers: set[Callable[..., Any]] = {runtime.checked} if target.inputs.typed else set()
         self.parts = 0
 
     def body(self) -> Iterator[str]:
@@ -85,11 +115,16 @@ class _Writer:
         if block.operation == "bits":
             yield f'return "".join(map(str, {values}))'
         else:
-            self.combines = True
+            self.helpers.add(runtime.combine)
             yield f"return reduce(lambda a, b: combine(OUTPUTS, a, b, join={join}), {values}, {neutral!r})"
 
     def _expression(self, block: Block) -> str | None:
         match block:
+            case Leaf(Linear(constant, terms, decimals)):
+                self.helpers.add(runtime.linear)
+                products = [f"({factor!r}, x[{name!r}])" for name, factor in terms]
+                rounding = [f"decimals={decimals}"] * (decimals is not None)
+                return f"linear({', '.join([repr(constant), *products, *rounding])})"
             case Leaf(value, lattice):
                 return repr(lattice.dump(value))
             case Step(position):
@@ -102,6 +137,9 @@ class _Writer:
         match formula:
             case ("var", variable):
                 return f"x[{self.variables[variable]!r}]"
+            case ("in", position, keys, within):
+                parts = self._alternatives(position, keys, within)
+                return f"({' or '.join(parts)})" if parts[1:] and inside else " or ".join(parts)
             case ("step", position):
                 return f"step{self.outline.number(position)}"
             case ("not", argument):
@@ -113,3 +151,25 @@ class _Writer:
         operation, *arguments = formula
         text = f" {operation} ".join([self._formula(argument, operation) for argument in arguments])
         return f"({text})" if inside else text
+
+    def _alternatives(self, position: int, keys: KeySet, within: KeySet) -> list[str]:
+        one = self.inputs.as_typed[position]
+        name = f"x[{one.name!r}]"
+
+        def value(key: int) -> str:
+            return repr(one.dump(key))
+
+        if not keys or keys == within:
+            return [str(bool(keys))]
+        if isinstance(one, Flag) and NULL not in within:
+            return [name if 1 in keys else f"not {name}"]
+        ranges, single, excluded = key_ranges(one, keys, within)
+        guard = f"{name} is not None and " * (NULL in within)
+        parts = [guard + spell_range(name, lower, upper, value) for lower, upper in ranges]
+        if single == [NULL]:
+            parts.append(f"{name} is {'not ' * excluded}None")
+        elif len(single) == 1:
+            parts.append(f"{name} {'!=' if excluded else '=='} {value(single[0])}")
+        elif single:
+            parts.append(f"{name} {'not ' * excluded}in ({', '.join(map(value, single))})")
+        return parts

@@ -3,39 +3,16 @@
 A wire is twice a node, plus 1 if it is negated. The cover is Minato and Morreale's irredundant one.
 """
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any, cast
 
-from ...model.points import bits_of
+from ...model.points import Cube, bits_of
 from ...model.wires import FALSE, Wire, Wires
-
-Cube = tuple[int, int]  # the masks of the variables that are 1 and that are 0
+from .budget import Budget, TooLarge
 
 TRUE: Wire = 1
 _MOST_LEVELS = 300  # the operations recurse once or twice for each variable
-
-
-class TooLarge(Exception):
-    """The budget ran out."""
-
-
-class Budget:
-    """Steps of about a microsecond. What a share spends is also taken from the whole."""
-
-    def __init__(self, steps: int, whole: "Budget | None" = None) -> None:
-        self.left, self._whole = steps, whole
-
-    def spend(self, steps: int) -> None:
-        if steps > self.left:
-            raise TooLarge
-        self.left -= steps
-        if self._whole:
-            self._whole.spend(steps)
-
-    def share(self, parts: int, most: int = sys.maxsize) -> "Budget":
-        return Budget(min(self.left // parts, most), self)
 
 
 def _reading_order(cube: Cube) -> tuple[int, int]:

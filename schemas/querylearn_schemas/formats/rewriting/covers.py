@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from ...model.concepts import Circuit, Cnf, Concept, Const, DecisionList, Dnf, Join, Meet, PerBit, Tree
 from ...model.lattices import BOOLEAN, Bits, Lattice, Value
+from ...model.points import Cube
 from ...model.wires import FALSE, Wire
-from .bdd import TRUE, Budget, Cube, Diagrams, TooLarge
+from .bdd import TRUE, Diagrams
+from .budget import Budget, TooLarge
 from .trees import small_tree
 
 _RIVALS = 6  # values that compete for each place in the order of the rows

@@ -26,7 +26,9 @@ from ...model.concepts import (
 from ...model.lattices import BOOLEAN, Lattice, Value
 from ...model.points import bits_of
 
-Formula = tuple[Any, ...]  # ("var", i), ("step", k), ("not", f), or "and", "or", "xor" and then formulas
+# ("var", i), ("step", k), ("not", f), or "and", "or", "xor" and then formulas. A typed concept's outline has
+# ("in", input, keys, within) for its variables, where the input is known to be `within` a set of keys.
+Formula = tuple[Any, ...]
 
 _MOST_NESTING = 6
 _MOST_MERGED = 6  # literals in a condition that stands for several tests of a tree
@@ -88,6 +90,9 @@ def negation(formula: Formula) -> Formula:
     operation, *arguments = formula
     if operation == "not":
         return tuple(arguments[0])
+    if operation == "in":
+        position, keys, within = arguments
+        return "in", position, within - keys, within
     return (_DUAL[operation], *map(negation, arguments)) if operation in _DUAL else ("not", formula)
 
 
@@ -99,7 +104,7 @@ def cube(ones: int, zeros: int) -> Formula:
 def steps_in(formula: Formula) -> Iterator[int]:
     if formula[0] == "step":
         yield formula[1]
-    elif formula[0] != "var":
+    elif formula[0] not in ("var", "in"):
         for argument in formula[1:]:
             yield from steps_in(argument)
 

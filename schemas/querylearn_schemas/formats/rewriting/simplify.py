@@ -19,7 +19,8 @@ from ...model.concepts import (
 )
 from ...model.lattices import BOOLEAN, Bits, Lattice
 from ...model.points import bits_of, mask_of
-from .bdd import TRUE, Budget, Diagrams, TooLarge
+from .bdd import TRUE, Diagrams
+from .budget import Budget, TooLarge
 from .covers import as_decision_list, output_bit, short_rows
 from .outline import keeps_sharing
 from .trees import small_tree

@@ -7,7 +7,8 @@ from ...model.concepts import Cnf, Concept, Const, Dnf, Join, Meet, Tree, TreeBu
 from ...model.lattices import Lattice, Value
 from ...model.points import bits_of
 from ...model.wires import Slices, Wire, Word, truth_columns
-from .bdd import Budget, Diagrams, TooLarge
+from .bdd import Diagrams
+from .budget import Budget, TooLarge
 
 _EXACT = 14  # up to this many free variables, influence is counted on the whole truth table
 _SAMPLES = 128
@@ -31,7 +32,7 @@ class _Grower:
     def grow(self, concept: Concept, ones: int, zeros: int) -> int:
         if (ones | zeros).bit_count() > _MOST_DEPTH:
             raise TooLarge
-        concept = _pruned(concept, self.lattice, ones, zeros)[0]
+        concept = pruned(concept, self.lattice, ones, zeros)[0]
         if isinstance(concept, Const):
             return self.builder.leaf(concept)
         free = bits_of(concept.support & ~(ones | zeros))
@@ -93,7 +94,7 @@ class _Grower:
         return grow((1 << (1 << len(free))) - 1, list(range(len(free))))
 
 
-def _pruned(concept: Concept, lattice: Lattice, ones: int, zeros: int) -> tuple[Concept, Value, Value]:
+def pruned(concept: Concept, lattice: Lattice, ones: int, zeros: int) -> tuple[Concept, Value, Value]:
     """What is left of a concept once some variables are fixed, and bounds on its value."""
     join, meet = lattice.join_all, lattice.meet_all
     low, high = lattice.bottom, lattice.top
@@ -109,7 +110,7 @@ def _pruned(concept: Concept, lattice: Lattice, ones: int, zeros: int) -> tuple[
             sure = {value for o, z, value in left if not (o & ~zeros or z & ~ones)}
             concept, low, high = Cnf(left), meet({term[2] for term in left}), meet(sure)
         case Meet(parts) | Join(parts) if parts:
-            pruned, lows, highs = zip(*(_pruned(part, lattice, ones, zeros) for part in parts), strict=True)
+            left_over, lows, highs = zip(*(pruned(part, lattice, ones, zeros) for part in parts), strict=True)
             combine = meet if isinstance(concept, Meet) else join
-            concept, low, high = type(concept)(pruned), combine(lows), combine(highs)
+            concept, low, high = type(concept)(left_over), combine(lows), combine(highs)
     return Const(low) if low == high else concept, low, high

@@ -1,16 +1,19 @@
 """A concept for people: an indented tree, or rules with names, in the syntax of a rules file."""
 
-import json
 from collections.abc import Iterator, Sequence
 
-from ...model.concepts import Concept, PerBit
+from ...model.concepts import Concept
+from ...model.concepts.conditions import alternatives
 from ...model.description import Description
-from ...model.lattices import BOOLEAN, TOP, Bits, Lattice, Product, Value
-from ...model.points import bits_of
+from ...model.lattices import BOOLEAN, Lattice
 from ...model.target import Target
+from ..caveats import caveat_lines
 from ..rewriting.covers import bit_names
-from ..rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Outline, Step, negation
-from ..rewriting.simplify import simplest
+from ..rewriting.first_match import UNSPECIFIED
+from ..rewriting.in_context import outline_of
+from ..rewriting.outline import Block, Combine, Formula, Holds, If, Leaf, Step, negation
+from ..rewriting.typed import readable
+from ..words import spell_output
 from .syntax import spell_name
 
 WIDTH = 100
@@ -19,12 +22,19 @@ _SIGNS = {"and": " & ", "xor": " ^ ", "or": " | "}  # from tightest to loosest
 
 
 def as_text(target: Target) -> str:
-    lines = Printer(target, simplest(target.concept, target.outputs), target.outputs).lines()
+    return "\n".join(text_lines(readable(target)))
+
+
+def text_lines(target: Target) -> list[str]:
+    """The target in the form that it has."""
+    lines = caveat_lines(target.caveat)
+    if names := target.output_names:
+        lines.append(f"# {'outputs' if names[1:] else 'output'}: {', '.join(map(spell_name, names))}")
+    lines += Printer(target, target.concept, target.outputs).lines()
     if target.care is not None:
-        lattice = target.outputs if isinstance(target.care, PerBit) else BOOLEAN
-        care = Printer(target, simplest(target.care, lattice), lattice).lines()
+        care = Printer(target, target.care, target.care_lattice).lines()
         lines += ["", "EQ and SQ compare only where this is 1:", *_indented(care)]
-    return "\n".join(lines)
+    return lines
 
 
 def _indented(lines: Sequence[str]) -> list[str]:
@@ -32,12 +42,12 @@ def _indented(lines: Sequence[str]) -> list[str]:
 
 
 class Printer:
-    """With `exact`, a tree is written in full and a value as in JSON, for the rules reader to take."""
+    """With `share` off, a tree is written in full, for the rules reader to take."""
 
-    def __init__(self, about: Description, concept: Concept, lattice: Lattice, exact: bool = False) -> None:
+    def __init__(self, about: Description, concept: Concept, lattice: Lattice, share: bool = True) -> None:
+        self.inputs, self.lattice = about.inputs, lattice
         self.names = [spell_name(name) for name in about.variables]
-        self.outline = Outline(concept, lattice, share=not exact)
-        self.lattice, self.exact = lattice, exact
+        self.outline = outline_of(concept, lattice, share)
 
     def lines(self) -> list[str]:
         main, steps = self.outline.main, self.outline.steps
@@ -51,18 +61,14 @@ class Printer:
     def step(self, position: int) -> str:
         return f"step {self.outline.number(position)}"
 
-    def value(self, value: Value, lattice: Lattice) -> str:
-        if isinstance(lattice, Product):
-            return f"[{', '.join(map(self.value, value, lattice.factors))}]"
-        if isinstance(lattice, Bits) and lattice.names and not self.exact:
-            return "{" + ", ".join(spell_name(lattice.names[bit]) for bit in bits_of(value)) + "}"
-        data = lattice.dump(value)
-        return "top" if value is TOP else json.dumps(data, ensure_ascii=not str(data).isprintable())
-
     def formula(self, formula: Formula, inside: str = "") -> str:
         match formula:
             case ("var", variable):
                 return self.names[variable]
+            case ("in", position, keys, within):
+                parts = alternatives(self.inputs.as_typed[position], keys, within, self.names[position])
+                text = " | ".join(parts) or "false"
+                return f"({text})" if parts[1:] and inside not in ("", "or") else text
             case ("step", position):
                 return f"({self.step(position)})" if inside == "not" else self.step(position)
             case ("not", argument):
@@ -76,7 +82,8 @@ class Printer:
     def wrapped(self, head: str, formula: Formula, tail: str = "") -> list[str]:
         """One line if it fits. Otherwise literals fill the lines, and each larger operand starts its own."""
         line = head + self.formula(formula) + tail
-        if len(line) <= WIDTH or formula[0] not in _SIGNS or len(formula) < 3:
+        width = 2 * WIDTH if formula[0] == "and" and formula[-1][0] == "in" else WIDTH  # a rule, a line
+        if len(line) <= width or formula[0] not in _SIGNS or len(formula) < 3:
             return [line]
         operation, first, *others = formula
         sign, lines = _SIGNS[operation], [head + self.formula(first, operation)]
@@ -91,7 +98,7 @@ class Printer:
     def _block(self, block: Block) -> list[str]:
         match block:
             case Leaf(value, lattice):
-                return [self.value(value, lattice)]
+                return [spell_output(value, lattice) + "  # unspecified" * (value is UNSPECIFIED)]
             case Step(position):
                 return [self.step(position)]
             case Holds(formula):

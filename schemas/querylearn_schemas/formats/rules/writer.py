@@ -6,7 +6,7 @@ from ...model.concepts import Concept, Dnf, PerBit
 from ...model.lattices import Bits
 from ...model.target import Target
 from ..formulas import MAX_FORMULA_TEXT
-from ..rewriting.bdd import Budget, TooLarge
+from ..rewriting.budget import Budget, TooLarge
 from ..rewriting.covers import as_decision_list, cubes, first_match_rows, output_bit, plain_tree
 from .printer import Printer
 from .syntax import spell_name
@@ -26,7 +26,14 @@ def as_tree(target: Target, budget: Budget) -> str:
 
 def _file(target: Target, concept: Concept) -> str:
     outputs = target.outputs.to_json()
-    lines = Printer(target, concept, target.outputs, exact=True).lines()
+    lines = Printer(
+        target,
+        concept,
+        Bits(target.outputs.width)
+        if isinstance(target.outputs, Bits) and not isinstance(concept, PerBit)
+        else target.outputs,
+        share=False,
+    ).lines()
     if len(lines) == 1 and not isinstance(concept, PerBit):
         lines[0] = "else " + lines[0]
     variables = ", ".join(map(spell_name, target.variables))

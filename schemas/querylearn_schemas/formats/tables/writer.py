@@ -6,11 +6,11 @@ import re
 
 from ...model.concepts import Concept, PerBit
 from ...model.lattices import Bits, Lattice, Product, Value
-from ...model.points import to_string
+from ...model.points import Cube, to_string
 from ...model.target import Target
 from ...protocol.errors import InvalidInput
 from ..cells.spelling import ANY, fold
-from ..rewriting.bdd import Budget, Cube, TooLarge
+from ..rewriting.budget import Budget, TooLarge
 from ..rewriting.covers import bit_names, cube_text, cubes, first_match_rows, output_bit
 from .outputs import BOUNDS, LATTICES
 from .reader import MAX_TABLE_CELLS

@@ -1,20 +1,30 @@
 """Sets of values and regions in words, in the syntax that `expr` reads back."""
 
-import orjson
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
+from ...protocol.fields import Json
 from ..inputs import NULL, Category, Flag, Input, KeySet, Ordered, Point, Region, Time, TypedInputs
+from ..inputs.keys import MISSING
 from .expressions import quote_name
 
 # What an expression or a rules file would not take for a category.
 _RESERVED = {"null", "in", "if", "elif", "then", "else", "otherwise", "variables", "outputs", "input"}
 
 
+def spell_text(data: Json) -> str:
+    """JSON that stays on its line and sends no control code to a terminal."""
+    return json.dumps(data, ensure_ascii=not str(data).isprintable())
+
+
 def spell_value(one: Input, key: int) -> str:
     value = one.dump(key)
     if type(value) is not str:
-        return orjson.dumps(value).decode()
+        return spell_text(value)
     if isinstance(one, Category) and (quote_name(value) != value or value.lower() in _RESERVED):
-        return orjson.dumps(value).decode()
+        return spell_text(value)
     return value.removesuffix(":00") if isinstance(one, Time) else value
 
 
@@ -34,6 +44,40 @@ def spell_region(inputs: TypedInputs, region: Region, within: Region | None = No
     return " & ".join(p[0] if len(p) == 1 else f"({' | '.join(p) or 'false'})" for p in parts) or "true"
 
 
+class Bound(NamedTuple):
+    key: int
+    inclusive: bool
+
+
+class KeyRanges(NamedTuple):
+    """A set of keys as ranges and single keys; or if `excluded`, as all keys but the single ones."""
+
+    ranges: list[tuple[Bound | None, Bound | None]]
+    single: list[int]
+    excluded: bool = False
+
+
+def key_ranges(one: Input, keys: KeySet, within: KeySet) -> KeyRanges:
+    """The shortest way to tell `keys` from the rest of `within`. No bound is given that nothing is beyond."""
+    keys, rest = keys & within, within - keys
+    if not isinstance(one, Ordered):
+        listed = keys.count <= max(rest.count, 1) or (keys.count <= rest.count + 1 and rest.count > 1)
+        return KeyRanges([], _null_last(keys if listed else rest), not listed)
+    runs = _runs(keys & one.present, rest)
+    if rest.count <= len(rest.spans()) and (len(runs) + (NULL in keys) > 1 or rest == MISSING):
+        return KeyRanges([], _null_last(rest), excluded=True)
+    present = within & one.present
+    ranges = [
+        (
+            _bound(one, first, lower=True) if first > present.first else None,
+            _bound(one, last + 1, lower=False) if last < present.last else None,
+        )
+        for first, last in runs
+        if first < last
+    ]
+    return KeyRanges(ranges, [first for first, last in runs if first == last] + [NULL] * (NULL in keys))
+
+
 def alternatives(
     one: Input, keys: KeySet, within: KeySet | None = None, name: str | None = None
 ) -> list[str]:
@@ -44,17 +88,23 @@ def alternatives(
         return ["true"] * bool(keys)
     if isinstance(one, Flag) and (true := KeySet.of([1])) in (keys, rest):
         return [name if keys == true else f"!{name}"]
-    if not isinstance(one, Ordered):
-        listed = keys.count <= max(rest.count, 1) or (keys.count <= rest.count + 1 and rest.count > 1)
-        return [_listed(one, name, keys) if listed else _excluded(one, name, rest, NULL in keys)]
-    runs = _runs(keys & one.present, rest)
-    if rest.count <= len(rest.spans()) and (len(runs) + (NULL in keys) > 1 or rest == KeySet.of([NULL])):
-        return [_excluded(one, name, rest, NULL in keys)]
-    present = within & one.present
-    single = [a for a, b in runs if a == b]
-    ranges = [_range(one, name, a, b, present) for a, b in runs if a != b]
-    singles = KeySet.of(single + [NULL] * (NULL in keys))
-    return ranges + [_listed(one, name, singles)] * bool(singles)
+    ranges, single, excluded = key_ranges(one, keys, within)
+    values = [spell_value(one, key) for key in single]
+    if excluded:  # null fails `!=`, and passes a `not in` that does not list it
+        differs = NULL not in keys and len(single) - (NULL in single) <= 1
+        return [f"{name} != {values[0]}" if differs else f"{name} not in ({', '.join(values)})"]
+    listed = f"{name} == {values[0]}" if len(values) == 1 else f"{name} in ({', '.join(values)})"
+    spelled = [spell_range(name, *ends, partial(spell_value, one)) for ends in ranges]
+    return spelled + [listed] * bool(single)
+
+
+def spell_range(name: str, lower: Bound | None, upper: Bound | None, value: Callable[[int], str]) -> str:
+    """`18 <= age < 65`, which Python reads alike."""
+    if upper is None:
+        assert lower is not None
+        return f"{name} {'>=' if lower.inclusive else '>'} {value(lower.key)}"
+    below = f"{name} {'<=' if upper.inclusive else '<'} {value(upper.key)}"
+    return f"{value(lower.key)} {'<=' if lower.inclusive else '<'} {below}" if lower else below
 
 
 def _runs(keys: KeySet, rest: KeySet) -> list[tuple[int, int]]:
@@ -67,34 +117,11 @@ def _runs(keys: KeySet, rest: KeySet) -> list[tuple[int, int]]:
     return runs
 
 
-def _listed(one: Input, name: str, keys: KeySet) -> str:
-    values = _spelled(one, keys)
-    return f"{name} == {values[0]}" if len(values) == 1 else f"{name} in ({', '.join(values)})"
+def _null_last(keys: KeySet) -> list[int]:
+    return sorted(keys, key=lambda key: key == NULL)
 
 
-def _excluded(one: Input, name: str, rest: KeySet, with_null: bool) -> str:
-    """Null fails `!=`, and passes a `not in` that does not list it."""
-    named = rest - KeySet.of([NULL])
-    if named.count <= 1 and not with_null:
-        return f"{name} != {spell_value(one, named.first if named else NULL)}"
-    return f"{name} not in ({', '.join(_spelled(one, rest))})"
-
-
-def _spelled(one: Input, keys: KeySet) -> list[str]:
-    return [spell_value(one, key) for key in sorted(keys, key=lambda key: key == NULL)]
-
-
-def _range(one: Ordered, name: str, first: int, last: int, present: KeySet) -> str:
-    """A bound is left out where nothing is beyond it."""
-    lower = _bound(one, first) if first > present.first else None
-    upper = _bound(one, last + 1) if last < present.last else None
-    if upper:
-        below = f"{name} {'<' if upper[0] else '<='} {upper[1]}"
-        return f"{lower[1]} {'<=' if lower[0] else '<'} {below}" if lower else below
-    return f"{name} {'>=' if lower[0] else '>'} {lower[1]}" if lower else f"{name} != null"
-
-
-def _bound(one: Ordered, threshold: int) -> tuple[bool, str]:
-    """The rounder of the two values beside a threshold, and whether it is the one above."""
+def _bound(one: Ordered, threshold: int, lower: bool) -> Bound:
+    """The rounder of the two values beside a threshold."""
     above = one.bound(threshold)[0] == ">="
-    return above, spell_value(one, threshold if above else threshold - 1)
+    return Bound(threshold if above else threshold - 1, inclusive=above == lower)

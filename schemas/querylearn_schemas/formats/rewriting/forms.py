@@ -1,0 +1,156 @@
+"""The short forms of a function over typed inputs: a first-match list of rules, or a trimmed tree."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from ...model.concepts import Concept, Test, Tree, TypedConcept
+from ...model.inputs import TypedInputs
+from ...model.lattices import Lattice, Value
+from ...model.points import mask_of
+from ...model.target import Target
+from .boxes import Rule
+from .budget import Budget, TooLarge
+from .cells import Cells, Conditions
+from .covers import as_decision_list, first_match_rows
+from .first_match import UNSPECIFIED, short_list
+from .outline import keeps_sharing
+from .splitting import Splitter
+
+SEARCH_STEPS = 3_000_000
+
+
+class Row(NamedTuple):
+    conditions: Conditions
+    value: Value  # or UNSPECIFIED, or PartlySpecified
+
+
+class PartlySpecified(NamedTuple):
+    """Output bits, of which only those in the mask `cared` are compared."""
+
+    value: int
+    cared: int
+
+
+class Forms:
+    """One function in several forms. Each may raise `TooLarge`. Outside `care`, the value is UNSPECIFIED.
+
+    Any `cells` that are given must tell apart all that the target's tests do.
+    """
+
+    def __init__(self, target: Target, budget: Budget, cells: Cells | None = None) -> None:
+        self._target, self._budget = target, budget
+        self._concept = self._typed(target.concept, target.outputs)
+        self._care = self._typed(target.care, target.care_lattice) if target.care else None
+        tests = [*self._concept.tests, *(self._care.tests if self._care else ())]
+        self.cells = cells or Cells(self._concept.inputs, tests)
+        self._splitter = Splitter(self.cells, self._concept.tests, budget)
+
+    def _typed(self, concept: Concept, lattice: Lattice) -> TypedConcept:
+        """For flags, decision diagrams find better rules than splitting does."""
+        if not self._target.inputs.typed and not is_plain_tree(concept):
+            concept = as_decision_list(first_match_rows(concept, lattice, self._budget))
+        return TypedConcept.of(self._target.inputs, concept)
+
+    @cached_property
+    def own_rules(self) -> list[Rule]:
+        """A first-match list that covers every case, as close to the concept's own form as can be."""
+        cells, concept, care = self.cells, self._concept, self._care
+        lattice, care_lattice = concept.inner_lattice(self._target.outputs), self._target.care_lattice
+        rules = list(self._splitter.rules(concept.concept, lattice, cells.everything))
+        if care is None:
+            return rules
+
+        def label(value: Value, cared: int) -> Value:
+            if cared == care_lattice.top:
+                return value
+            return PartlySpecified(value & cared, cared) if cared else UNSPECIFIED
+
+        splitter = Splitter(cells, care.tests, self._budget)
+        cares = list(splitter.rules(care.concept, care_lattice, cells.everything))
+        if [rule.box for rule in rules] == [rule.box for rule in cares]:
+            return [Rule(a.box, label(a.label, b.label)) for a, b in zip(rules, cares, strict=True)]
+        joint = []
+        for part, cared in cares:
+            self._budget.spend(len(rules) if cared else 1)
+            for box, value in rules if cared else [Rule(part, None)]:
+                joint += [Rule(box & part, label(value, cared))] * cells.has_cases(box & part)
+        return joint
+
+    @property
+    def _is_tree(self) -> bool:
+        inner = self._concept.concept
+        return self._care is None and isinstance(inner, Tree) and inner.constant_leaves is not None
+
+    @cached_property
+    def _tree(self) -> Tree:
+        inner = self._concept.concept
+        return cast(Tree, inner) if self._is_tree else self._splitter.tree_of_rules(self.own_rules)
+
+    @cached_property
+    def _short_rules(self) -> list[Rule]:
+        own = _without_last_unspecified(self.own_rules)
+        usable = not self._is_tree and all(rule.label is not UNSPECIFIED for rule in own)
+        pieces = self._splitter.pieces(self._tree)
+        return short_list(self.cells, pieces, self._budget.share(1, SEARCH_STEPS), own if usable else ())
+
+    def rows(self, unspecified: bool = True) -> list[Row]:
+        """The first row that matches wins. With `unspecified` off, no row matches a case outside `care`."""
+        rules = _without_last_unspecified(self.own_rules)
+        if not unspecified and any(rule.label is UNSPECIFIED for rule in rules):
+            rules = self._short_rules
+        with suppress(TooLarge):
+            rules = min(self._short_rules, rules, key=len)
+        return [Row(self.cells.conditions(box), label) for box, label in rules]
+
+    def tree(self) -> TypedConcept:
+        tree = self._splitter.trimmed(self._tree)
+        used = {variable for variable, _, _ in tree.splits}
+        tests = [
+            self.cells.test(mask) if i in used else _NO_TEST
+            for i, mask in enumerate(self._splitter.variables)
+        ]
+        return TypedConcept(self.cells.inputs, tuple(tests), tree)
+
+    def easiest(self) -> tuple[TypedConcept, int]:
+        """The list or the tree, with its comparisons plus twice its lines.
+
+        A long list counts for more, since its reader must rule out every rule above the one that matches.
+        """
+        typed = self.tree()
+        tree = cast(Tree, typed.concept)
+        as_tree = 12 * len(tree.splits) if keeps_sharing(tree) else 4 * tree.leaf_count
+        with suppress(TooLarge):
+            rules = self._short_rules
+            needed = sum(2 + self.cells.comparisons(box) for box, _ in rules) + len(rules) ** 2 // 100
+            if needed <= as_tree:
+                rows = [Row(self.cells.conditions(box), label) for box, label in rules]
+                return as_list(self.cells.inputs, rows), needed
+        return typed, as_tree
+
+
+_NO_TEST = Test.among(0, ())
+
+
+def is_plain_tree(concept: Concept) -> bool:
+    return isinstance(concept, Tree) and concept.constant_leaves is not None and not keeps_sharing(concept)
+
+
+def _without_last_unspecified(rules: Sequence[Rule]) -> list[Rule]:
+    kept = list(rules)
+    while kept and kept[-1].label is UNSPECIFIED:
+        kept.pop()
+    return kept
+
+
+def as_list(inputs: TypedInputs, rows: Sequence[Row]) -> TypedConcept:
+    """Rows as a concept for the printers, whose tests are any sets of keys."""
+    variables: dict[Test, int] = {}
+    rules = []
+    for conditions, value in (*rows, Row({}, UNSPECIFIED)):
+        ones = mask_of(variables.setdefault(Test(*pair), len(variables)) for pair in conditions.items())
+        rules.append(((ones, 0), value))
+        if not conditions:
+            break
+    return TypedConcept(inputs, tuple(variables), as_decision_list(rules))
