@@ -26,8 +26,18 @@ def load(path: str | os.PathLike[str], **options: Any) -> Hypothesis:
     return Hypothesis.of(read(path, **options).target)
 
 
-def from_sklearn(model: Any, feature_names: Sequence[str] | None = None) -> Hypothesis:
-    """A fitted DecisionTreeClassifier or DecisionTreeRegressor. scikit-learn itself is never imported."""
+def from_sklearn(
+    model: Any,
+    feature_names: Sequence[str] | None = None,
+    *,
+    decimals: int | None = None,
+    missing: bool | None = None,
+) -> Hypothesis:
+    """A fitted DecisionTreeClassifier or DecisionTreeRegressor. scikit-learn itself is never imported.
+
+    Its features are numbers, with any `decimals`, and may be null unless `missing` is false. If every
+    threshold is 0.5, they are flags.
+    """
     from querylearn_schemas.formats.fitted import read_fitted_tree
 
-    return Hypothesis.of(read_fitted_tree(model, feature_names))
+    return Hypothesis.of(read_fitted_tree(model, feature_names, decimals, missing))

@@ -5,6 +5,7 @@ import operator
 import re
 
 from querylearn_schemas.formats import read_target
+from tests import typed
 from tests.truth import LATTICES, value
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -18,15 +19,29 @@ def judge(target):
     """A target's value at a point, from its JSON. A bit outside `care` is "-", and a whole value None."""
     data = target.to_json()
 
+    def of(concept, outputs, x):
+        return (
+            typed.value(concept, outputs, data["inputs"], x)
+            if "inputs" in data
+            else value(concept, outputs, x)
+        )
+
     def at(x):
-        found, care = value(data["concept"], data["outputs"], x), data.get("care")
+        if isinstance(x, dict) and "inputs" not in data:
+            x = "".join(str(int(x[name])) for name in data["variables"])
+        found, care = of(data["concept"], data["outputs"], x), data.get("care")
         if care and care["type"] == "bits":
-            cared = value(care, data["outputs"], x)
+            cared = of(care, data["outputs"], x)
             found = "".join(bit if on == "1" else "-" for bit, on in zip(found, cared, strict=True))
             return found if "1" in cared else None
-        return None if care and not value(care, LATTICES["boolean"], x) else found
+        return None if care and not of(care, LATTICES["boolean"], x) else found
 
     return at
+
+
+def declared(target):
+    """The JSON of each input, by name."""
+    return {one.pop("name"): one for one in target.inputs.as_typed.to_json()}
 
 
 def pla(text):
@@ -102,6 +117,8 @@ def matches(cell, given):
     if ".." in cell:
         low, high = map(float, cell.split(".."))
         return low <= given <= high
+    if isinstance(given, bool):
+        return given == (cell == "yes")
     if isinstance(given, str):
         return cell == given
     sign, bound = re.fullmatch(r"([<>]?=?)(.*)", cell).groups()
@@ -111,15 +128,3 @@ def matches(cell, given):
 def first_match(table, case):
     """`table` has its output last, and `case` is a value for each input."""
     return next((row[-1] for row in table if all(map(matches, row[:-1], case))), None)
-
-
-def point(variables, case):
-    """The bit string of a case, by column name, taking each variable's name at its word."""
-
-    def holds(variable):
-        if variable in case:
-            return case[variable].lower() in ("yes", "true", "1")
-        name, sign, other = re.fullmatch(r"(.+?)(>=|>|=)(.+)", variable).groups()
-        return str(case[name]) == other if sign == "=" else COMPARISONS[sign](case[name], float(other))
-
-    return "".join(str(int(holds(variable))) for variable in variables)

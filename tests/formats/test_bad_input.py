@@ -2,6 +2,7 @@
 
 import gzip
 from pathlib import Path
+from random import Random
 
 import orjson
 import pytest
@@ -56,7 +57,7 @@ def survives(data, name):
         assert str(report) and orjson.dumps(report.to_json())
         back, points = (
             Target.from_json(orjson.loads(orjson.dumps(target.to_json()))),
-            ["0" * target.n, "1" * target.n],
+            list(map(target.inputs.dump, target.inputs.draw(Random(0), 3))),
         )
         assert back.values(points) == target.values(points)
 
@@ -91,7 +92,7 @@ def test_noise(data):
         ("nodes.bnet", lambda: "A, " + " | ".join(f"n{i}" for i in range(4097))),
         ("long.bnet", lambda: "A, " + "!" * 2**21 + "A"),
         ("ragged.csv", lambda: "a," * 4000 + "y\n" + "1\n" * 2000),
-        ("values.csv", lambda: "a,y\n" + "".join(f"v{i},1\n" for i in range(5000))),
+        ("values.csv", lambda: "a,y\n" + "".join(f"v{i},1\n" for i in range(70_000))),
         ("nested.rules", lambda: "".join(" " * i + "if a then\n" for i in range(100)) + " " * 100 + "else 1"),
         ("lists.rules", lambda: "if a then " + "[" * 3000 + "1" + "]" * 3000),
     ],

@@ -102,5 +102,5 @@ def test_refusals_name_the_cause(format, text, message):
 
 
 def test_a_table_option_on_another_format_is_refused():
-    with pytest.raises(InvalidInput, match="output: this option is for decision tables"):
+    with pytest.raises(InvalidInput, match="output: this option is not for this file, which is read as pla"):
         read(".i 1\n.o 1\n1 1", output="y")

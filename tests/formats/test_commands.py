@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from random import Random
 
 import pytest
 import requests
@@ -7,7 +8,7 @@ from click.testing import CliRunner
 
 import querylearn as ql
 from querylearn.cli import main
-from tests.truth import points, table
+from tests.truth import table
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "targets"
 
@@ -17,11 +18,11 @@ def run(*arguments):
 
 
 def test_check_reports_what_it_understood():
-    assert "weight>30" in run("target", "check", EXAMPLES / "shipping.csv").stdout
+    assert "weight: number" in run("target", "check", EXAMPLES / "shipping.csv").stdout
     report = json.loads(
         run("target", "check", EXAMPLES / "shipping.csv", "--ignore", "member", "--json").stdout
     )
-    assert report["variables"] == ["region=domestic", "region=europe", "weight>30", "weight>2"]
+    assert report["variables"] == ["region", "weight"]
     assert report["unreachable"] == [4, 5, 8]
 
 
@@ -49,8 +50,9 @@ def test_an_upload_is_read_as_the_sdk_reads_it(server, path):
         headers={"Authorization": f"Bearer {server.token}"},
     )
     assert reply.json()["report"]["variables"] == list(target.variables)
-    answers = requests.post(f"{server.url}/v1/targets/{name}/mq", json={"points": points(target.n)})
-    assert answers.json()["values"] == table(target)
+    cases = list(map(target.inputs.dump, target.inputs.draw(Random(0), 200)))
+    answers = requests.post(f"{server.url}/v1/targets/{name}/mq", json={"points": cases})
+    assert answers.json()["values"] == target.values(cases)
 
 
 def test_the_days_of_the_months():

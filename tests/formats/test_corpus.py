@@ -13,6 +13,13 @@ from querylearn_schemas.formats import read_target
 from tests.formats import reference
 from tests.formats.reference import judge
 
+KINDS = {
+    "boolean": lambda cell: cell.lower() in ("yes", "true"),
+    "category": str,
+    "integer": int,
+    "number": lambda cell: {"0-10": 5, "10-30": 20, "30-60": 45, ">60": 90}[cell],
+}
+
 
 def samples(n, count=40):
     rng = Random(n)
@@ -86,12 +93,11 @@ def test_tables_that_list_their_cases(corpus, name, inputs, output, header):
     rows = reference.rows(corpus / "tables" / name)
     names = [cell.removeprefix("in:") for cell in rows.pop(0)] if header else [f"c{i + 1}" for i in range(11)]
     target, report = read_target((corpus / "tables" / name).read_bytes(), name)
-    at, words = judge(target), {"TRUE": "1", "FALSE": "0", "Yes": "1", "No": "0"}
-    for row in rows:
-        x = reference.point(target.variables, {names[i]: row[i] for i in inputs})
-        assert str(at(x)) == words.get(row[output], row[output])
-    facts = report.to_json()
-    assert facts["cases"] - facts["uncovered"]["count"] == len(rows)
+    assert target.variables == tuple(names[i] for i in inputs)
+    words = {"TRUE": "1", "FALSE": "0", "Yes": "1", "No": "0"}
+    cases = [[KINDS[one.type](row[names.index(one.name)]) for one in target.inputs.as_typed] for row in rows]
+    assert list(map(str, target.values(cases))) == [words.get(row[output], row[output]) for row in rows]
+    assert report.to_json()["unreachable"] == []
     assert (target.care is None) == (name not in ("reimbursement.csv", "restaurant.csv"))
 
 
@@ -110,7 +116,7 @@ def test_tables_of_rules(corpus, name, domains):
     target = ql.load(corpus / "tables" / name)
     at = judge(target)
     for case in itertools.product(*domains):
-        x = reference.point(target.variables, {h[3:]: v for h, v in zip(header, case, strict=False)})
+        x = dict(zip([name[3:] for name in header], case, strict=False))
         assert at(x) == reference.first_match(rows, case)
 
 
@@ -121,7 +127,7 @@ def test_the_unfinished_table_is_refused_with_its_causes(corpus):
     data = data.decode("cp1252").encode()
     with pytest.raises(ql.InvalidInput, match="column 14, which has no name"):
         read_target(data)
-    with pytest.raises(ql.InvalidInput, match="line 21: the row is unfinished"):
+    with pytest.raises(ql.InvalidInput, match=r"line 21, .* the row is unfinished"):
         read_target(data, ignore=14)
 
 
@@ -140,7 +146,8 @@ SAVINGS = {
 
 def essence(target):
     data = target.to_json()
-    return str([data["variables"], data["outputs"], data["concept"], data.get("care")]).lower()
+    inputs = sorted(str(one).lower() for one in data.get("inputs", ()))
+    return str([target.variables, inputs, data["outputs"], data["concept"], data.get("care")]).lower()
 
 
 @pytest.mark.parametrize("saving", SAVINGS)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import querylearn as ql
-from tests.formats.reference import point
 
 trees = pytest.importorskip("sklearn.tree")
 RNG = np.random.default_rng(0)
@@ -24,17 +23,28 @@ def test_binary_features_are_the_variables():
         ("Regressor", MEASURED[:, :2], "product"),
     ],
 )
-def test_thresholds_are_named_truthfully(kind, wanted, outputs):
+def test_it_answers_as_the_model_does(kind, wanted, outputs):
     model = getattr(trees, "DecisionTree" + kind)(max_depth=5, random_state=0).fit(MEASURED, wanted)
-    target, cases = (
-        ql.from_sklearn(model, list("pqr")),
-        np.random.default_rng(1).integers(0, 200, (400, 3)) / 20,
-    )
+    target, rng = ql.from_sklearn(model, list("pqr")), np.random.default_rng(1)
+    near = model.tree_.threshold[:, None] + [0, 1e-7, -1e-7, 2e-7, 4e-7]
+    cases = rng.choice([*near.ravel(), *MEASURED.ravel()[:50], *[np.nan] * 20], (600, 3))
     expected = model.predict(cases).tolist()
     if outputs == "bits":
         expected = ["".join(str(int(bit)) for bit in row) for row in expected]
-    points = [point(target.variables, dict(zip("pqr", case, strict=True))) for case in cases]
+    points = np.where(np.isnan(cases), None, cases).tolist()
     assert (target.outputs.to_json()["type"], target.values(points)) == (outputs, expected)
+
+
+def test_missing_values_go_the_way_that_was_learned():
+    model = trees.DecisionTreeClassifier().fit([[0], [0], [0], [1], [np.nan]], list("aaabb"))
+    assert ql.from_sklearn(model).values([[0], [1], [None]]) == ["a", "b", "b"]
+
+
+def test_features_may_be_given_decimals_and_no_missing_values():
+    model = trees.DecisionTreeClassifier().fit([[2.4], [2.5]], ["lo", "hi"])
+    target = ql.from_sklearn(model, ["f"], decimals=1, missing=False)
+    assert target.inputs.to_json() == [{"name": "f", "type": "number", "decimals": 1}]
+    assert target.values([[2.4], [2.5]]) == ["lo", "hi"]
 
 
 def test_an_unfitted_model_is_refused():

@@ -15,7 +15,9 @@ def _columns(context: click.Context, parameter: click.Parameter, value: tuple[st
 
 
 reader_options = together(
-    click.option("--format", metavar="FORMAT", help="json, table, rules, pla, bnet, dimacs or aiger."),
+    click.option(
+        "--format", metavar="FORMAT", help="json, table, dmn, rules, pla, blif, aiger, truth, bnet or dimacs."
+    ),
     click.option(
         "--output",
         metavar="COLUMN",
@@ -31,8 +33,20 @@ reader_options = together(
         help="A column of a table to leave out. May be repeated.",
     ),
     click.option("--header/--no-header", default=None, help="Whether a table's first row names the columns."),
-    click.option("--separator", metavar="CHAR", help="Between a table's cells: , ; | or tab."),
+    click.option("--separator", metavar="CHAR", help="Between a table's cells: , ; | tab or space."),
     click.option("--output-type", metavar="TYPE", help="A table's outputs: boolean, labels or numbers."),
+    click.option(
+        "--hit-policy", metavar="POLICY", help="Where several rows match: first, unique, sum and so on."
+    ),
+    click.option("--decimal", metavar="MARK", help="A table's decimal mark: point or comma."),
+    click.option(
+        "--blanks",
+        metavar="MEANING",
+        help="A blank cell is any value, or repeats the one above: any or above.",
+    ),
+    click.option("--sheet", metavar="SHEET", help="A workbook's sheet, by name or by number from 1."),
+    click.option("--decision", metavar="NAME", help="A DMN model's decision."),
+    click.option("--encoding", metavar="NAME", help="A text file's encoding, if it is not UTF-8."),
 )
 
 

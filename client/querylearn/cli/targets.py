@@ -1,12 +1,14 @@
 """`querylearn target`: the targets on a server."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
 from .files import check, file_argument, reader_options
 from .shared import budget_option, echo_json, echo_table, json_option, pairs, server_option
+
+_KINDS = ["tree", "monotone-dnf", "dnf", "function-leaves", "typed-tree", "linear-tree"]
 
 _public_option = click.option("--public", is_flag=True, help="Let anyone probe it, with no token or budget.")
 
@@ -48,19 +50,28 @@ def add(
 
 
 @target.command()
-@click.argument("kind", type=click.Choice(["tree", "monotone-dnf", "dnf", "function-leaves"]))
+@click.argument("kind", type=click.Choice(_KINDS))
 @click.option("--name", required=True, help="The target's name on the server.")
-@click.option("--variables", type=int, required=True)
+@click.option("--variables", type=int, help="How many flags, or how many typed inputs to make up.")
+@click.option(
+    "--inputs", type=click.File("rb"), help="For a typed kind: a file with the JSON list of its inputs."
+)
 @click.option("--seed", type=int, help="By default the server draws a secret one.")
 @click.option(
     "--option", "options", multiple=True, callback=pairs, metavar="NAME=VALUE", help="leaves=64, say."
 )
 @_public_option
 @server_option
-def generate(url: str, options: dict[str, Any], **settings: Any) -> None:
+def generate(url: str, options: dict[str, Any], inputs: BinaryIO | None, **settings: Any) -> None:
     """Have the server make a random target of the given KIND, and print its URL."""
     import querylearn as ql
+    from querylearn_schemas.protocol.fields import parse_json
 
+    if (inputs is None) == (settings["variables"] is None):
+        raise click.UsageError("give either --variables or --inputs")
+    if inputs:
+        options["inputs"] = parse_json(inputs.read())
+        del settings["variables"]
     if isinstance(options.get("outputs"), str):
         options["outputs"] = {"type": options["outputs"]}
     click.echo(ql.Server(url).generate_target(**(options | settings)))

@@ -9,6 +9,7 @@ from ..model.target import Target
 from ..protocol.errors import InvalidInput, excerpt
 from ..protocol.limits import MAX_CONCEPT_SIZE, MAX_INTEGER, MAX_VARIABLES, MAX_WIDTH
 from .bounds import boolean_outputs, fill_names, read_count
+from .netlist import in_order
 from .report import Notes, counted, note_titles
 from .text import at_line, decode, lines
 
@@ -127,19 +128,7 @@ def _circuit(inputs: list[int], gates: Gates, outputs: list[int]) -> Circuit:
     def literal(code: int) -> int:
         return builder.gate("not", built[code // 2]) if code % 2 else built[code // 2]
 
-    opened: set[int] = set()
-    pending = [code // 2 for code in reversed(outputs)]
-    while pending:
-        if (variable := pending.pop()) in built:
-            continue
-        if variable not in gates:
-            raise InvalidInput(f"literal {2 * variable} is used, but is neither an input nor a gate")
-        missing = [code // 2 for code in gates[variable] if code // 2 not in built]
-        if not missing:
-            built[variable] = builder.gate("and", *map(literal, gates[variable]))
-        elif variable in opened:
-            raise InvalidInput(f"gate {2 * variable} depends on itself")
-        else:
-            opened.add(variable)
-            pending += [variable, *missing]
+    reads = {variable: (left // 2, right // 2) for variable, (left, right) in gates.items()}
+    for variable in in_order([code // 2 for code in outputs], reads, built, lambda v: f"literal {2 * v}"):
+        built[variable] = builder.gate("and", *map(literal, gates[variable]))
     return builder.build(*map(literal, outputs))

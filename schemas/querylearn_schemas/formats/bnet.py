@@ -13,7 +13,7 @@ from .text import at_line, lines
 
 _HEADER = re.compile(r"targets\s*[,;\t]\s*(factors|functions)(\s*[,;\t]\s*probabilities)?", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.]*")
-_RULE = re.compile(r"([\w.]+) *[,;\t]([\w\s.()&|!]+)")
+_RULE = re.compile(r"([\w.]+) *[,;\t]([\w\s.()&|!]+|(?=.*\b(?:all|any|maj|sum[gl]t|sumis)\()[\w\s.()&|!,]+)")
 
 
 def read_bnet(text: str, notes: Notes) -> Target:
@@ -43,7 +43,7 @@ def looks_like_network(text: str) -> bool:
     rules = [rule for line in content if (rule := _RULE.fullmatch(line))]
     formulas = " ".join(rule[2] for rule in rules)
     linked = not {rule[1] for rule in rules}.isdisjoint(_NAME.findall(formulas))
-    return len(rules) >= len(content) - 2 and linked and any(sign in formulas for sign in "&|!")
+    return len(rules) >= len(content) - 2 and linked and any(sign in formulas for sign in "&|!(")
 
 
 def _rules(text: str, notes: Notes) -> dict[str, tuple[str, int, int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..model.concepts import Concept, Const
+from ..model.concepts import Concept, Const, TypedConcept
 from ..model.lattices import BOOLEAN, Bits, Lattice
 from ..protocol.errors import LimitExceeded, excerpt, within
 from ..protocol.fields import read_names
@@ -12,7 +12,7 @@ from .text import at_line
 
 def check_concept(concept: Concept) -> None:
     check_size(concept.size)
-    if _parts(concept) > MAX_CONCEPT_PARTS:
+    if _parts(concept.concept if isinstance(concept, TypedConcept) else concept) > MAX_CONCEPT_PARTS:
         raise LimitExceeded(f"the file makes more than {MAX_CONCEPT_PARTS:,} rules and conditions")
 
 
@@ -48,9 +48,9 @@ def fill_names(given: Mapping[int, str], count: int, prefix: str, first: int = 0
     return tuple(given.get(position) or made_up(position) for position in range(count))
 
 
-def boolean_outputs(width: int, names: Sequence[str] = ()) -> Lattice:
-    """One output is `boolean`, and several are `bits`."""
-    if width == 1:
+def boolean_outputs(width: int, names: Sequence[str] = (), bits: bool = False) -> Lattice:
+    """Several outputs are `bits`. One is `boolean`, unless the file says otherwise."""
+    if width == 1 and not bits:
         return BOOLEAN
     with within("outputs"):
         return Bits(width, read_names(list(names), MAX_WIDTH) or None)

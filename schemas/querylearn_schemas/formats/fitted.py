@@ -1,12 +1,15 @@
-"""A fitted scikit-learn tree. Each test that it makes is a variable, such as `petal length>=2.45`."""
+"""A fitted scikit-learn tree, as a target that answers exactly as its `predict` does."""
 
+import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..model.concepts import TreeBuilder
+from ..model.concepts import Test, TestTable, TreeBuilder
 from ..model.description import default_names, read_variables
+from ..model.inputs import NULL, Flags, Inputs, Ordered, load_inputs
 from ..model.lattices import BOOLEAN, LABELS, NUMBERS, Lattice, Product, Value
 from ..model.points import mask_of
 from ..model.target import Target
@@ -14,33 +17,55 @@ from ..protocol.errors import InvalidInput, within
 from .bounds import boolean_outputs, check_size
 
 
-def read_fitted_tree(model: Any, feature_names: Sequence[str] | None = None) -> Target:
-    """If every threshold is 0.5, the features are taken to be 0 or 1, and are themselves the variables."""
+def read_fitted_tree(
+    model: Any,
+    feature_names: Sequence[str] | None = None,
+    decimals: int | None = None,
+    missing: bool | None = None,
+) -> Target:
     if not hasattr(model, "tree_"):
         kind = type(model).__name__
         raise InvalidInput(f"expected a fitted DecisionTreeClassifier or DecisionTreeRegressor, got {kind}")
     tree = model.tree_
     check_size(tree.node_count)
-    features = _features(model, feature_names)
-    lows, highs = tree.children_left.tolist(), tree.children_right.tolist()
-    tests = list(zip(tree.feature.tolist(), map(_last_below, tree.threshold), strict=True))
-    made = sorted(
-        {test for test, low in zip(tests, lows, strict=True) if low >= 0}, key=lambda t: (t[0], -t[1])
-    )
-    if all(threshold == 0.5 for _, threshold in made):
-        made, names = [(feature, np.float32(0.5)) for feature in range(len(features))], features
-    else:
-        names = [features[feature] + _comparison(threshold) for feature, threshold in made]
-    with within("variables"):
-        variables = read_variables(names)
+    inputs = _inputs(tree, _features(model, feature_names), decimals, missing)
     lattice, values = _values(model)
-    builder, numbers, nodes = TreeBuilder(), {test: i for i, test in enumerate(made)}, {}
+    builder, tests, nodes = TreeBuilder(), TestTable(inputs), {}
+    missing_low = getattr(tree, "missing_go_to_left", np.ones(tree.node_count))
     for node in reversed(range(tree.node_count)):  # a child's number is above its parent's
-        if lows[node] < 0:
+        if tree.children_left[node] < 0:
             nodes[node] = builder.value(values[node])
-        else:
-            nodes[node] = builder.split(numbers[tests[node]], nodes[lows[node]], nodes[highs[node]])
-    return Target(variables, lattice, builder.build(nodes[0]))
+            continue
+        low, high = nodes[tree.children_left[node]], nodes[tree.children_right[node]]
+        one = inputs.as_typed[feature := int(tree.feature[node])]
+        key = one.threshold(_last_low(tree.threshold[node]), strict=True) if isinstance(one, Ordered) else 1
+        nodes[node] = (
+            builder.split(tests.variable(Test.at_least(feature, key)), low, high) if key in one.keys else low
+        )
+        if one.optional and not missing_low[node]:
+            nodes[node] = builder.split(tests.variable(Test.among(feature, [NULL])), nodes[node], high)
+    return Target(inputs.names, lattice, tests.finish(builder.build(nodes[0])), inputs=inputs)
+
+
+def _inputs(tree: Any, names: list[str], decimals: int | None, missing: bool | None) -> Inputs:
+    """Flags if every threshold is 0.5, and nothing shows that the tree was fitted to missing values."""
+    splits = np.flatnonzero(tree.children_left >= 0)
+    takes_missing = hasattr(tree, "missing_go_to_left")
+    if missing and not takes_missing:
+        raise InvalidInput("this version of scikit-learn has no missing values", "missing")
+    left, right = (tree.n_node_samples[side[splits]] for side in (tree.children_left, tree.children_right))
+    directed = takes_missing and (tree.missing_go_to_left[splits] != (left > right)).any()
+    with within("variables"):
+        if (
+            (tree.threshold[splits] == 0.5).all()
+            and decimals is None
+            and not (directed if missing is None else missing)
+        ):
+            return Flags(read_variables(names))
+    settings = {"type": "number", "optional": takes_missing and missing is not False}
+    return load_inputs(
+        [{"name": name, **settings, **({} if decimals is None else {"decimals": decimals})} for name in names]
+    )
 
 
 def _features(model: Any, given: Sequence[str] | None) -> list[str]:
@@ -51,17 +76,14 @@ def _features(model: Any, given: Sequence[str] | None) -> list[str]:
     return list(map(str, names))
 
 
-def _last_below(threshold: float) -> np.float32:
-    """The largest input that goes left. The tree rounds its inputs to 32 bits, but not its thresholds."""
-    rounded = np.float32(threshold)
-    return rounded if float(rounded) <= threshold else np.nextafter(rounded, np.float32(-np.inf))
-
-
-def _comparison(last: np.float32) -> str:
-    """The shorter of two ways to say the same. An infinite threshold sends only missing values right."""
-    if np.isinf(last):
-        return " is missing"
-    return min(f">{last!s}", f">={np.nextafter(last, np.float32(np.inf))!s}", key=len)
+def _last_low(threshold: float) -> float:
+    """The largest double that goes left. The tree rounds its inputs to 32 bits, but not its thresholds."""
+    if math.isinf(threshold):  # only missing values go right
+        return sys.float_info.max
+    last = np.float32(threshold)
+    last = last if float(last) <= threshold else np.nextafter(last, np.float32(-np.inf))
+    middle = (float(last) + float(np.nextafter(last, np.float32(np.inf)))) / 2
+    return middle if np.float32(middle) == last else math.nextafter(middle, -math.inf)
 
 
 def _values(model: Any) -> tuple[Lattice, list[Value]]:

@@ -1,13 +1,15 @@
 """The readers' options. The SDK, the command line and a query string all go through this schema."""
 
+import codecs
 from typing import Any
 
 from marshmallow import ValidationError, fields, validate
 
 from ..protocol.errors import excerpt
 from ..protocol.fields import StrictSchema
+from .tables.policies import MEANINGS, policy_named
 
-FORMATS = ("json", "table", "rules", "pla", "bnet", "dimacs", "aiger")
+FORMATS = ("json", "table", "rules", "pla", "bnet", "dimacs", "aiger", "dmn", "blif", "truth")
 OUTPUT_TYPES = ("boolean", "labels", "numbers")
 
 
@@ -29,8 +31,34 @@ def _choice(choices: tuple[str, ...], description: str) -> fields.String:
     return fields.String(validate=check, metadata={"description": description})
 
 
+def _check_encoding(name: str) -> None:
+    try:
+        known = codecs.lookup(name).name not in ("idna", "punycode", "undefined")
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError):
+        known = False
+    if not known:
+        raise ValidationError(f"expected an encoding such as cp1252 or utf-16, got {excerpt(name)}")
+
+
+def _check_policy(name: str) -> None:
+    if not policy_named(name):
+        raise ValidationError(f"expected one of {', '.join(MEANINGS)}, got {excerpt(name)}")
+
+
+def _text(description: str, check: Any = None) -> fields.String:
+    return fields.String(validate=check, metadata={"description": description})
+
+
+class Choice(fields.String):
+    """A name, or a number from 1."""
+
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
+        return super()._deserialize(str(value) if type(value) is int else value, attr, data, **kwargs)
+
+
 class ReadOptionsSchema(StrictSchema):
-    """All but `format` are for decision tables."""
+    """`encoding` is for text files and `decision` for DMN. The others but `format` are for tables."""
 
     error_messages = {"unknown": "no such option"}  # noqa: RUF012
 
@@ -38,5 +66,13 @@ class ReadOptionsSchema(StrictSchema):
     output = Columns(metadata={"description": "The output columns, by name or by number from 1."})
     ignore = Columns(metadata={"description": "Columns to leave out, by name or by number from 1."})
     header = fields.Boolean(metadata={"description": "Whether the first row names the columns."})
-    separator = _choice((",", ";", "\t", "tab", "|"), "What stands between the cells.")
+    separator = _choice((",", ";", "\t", "tab", "|", " ", "space"), "What stands between the cells.")
     output_type = _choice(OUTPUT_TYPES, "What the values of the output columns are.")
+    hit_policy = _text(
+        "What a table gives where several rows match: first, unique, sum and so on.", _check_policy
+    )
+    decimal = _choice(("point", "comma"), "The decimal mark, where a number such as 1.000 has two readings.")
+    blanks = _choice(("any", "above"), "Whether a blank cell matches any value or repeats the cell above.")
+    sheet = Choice(metadata={"description": "A workbook's sheet, by name or by number from 1."})
+    decision = _text("A DMN model's decision, by name or id.")
+    encoding = _text("A text file's encoding, if it is not UTF-8.", _check_encoding)

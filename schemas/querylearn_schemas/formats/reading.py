@@ -2,23 +2,30 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from ..model.description import read_description
+from ..model.description import Description
 from ..model.target import Target
-from ..protocol.errors import InvalidInput
+from ..protocol.errors import InvalidInput, excerpt
 from ..protocol.fields import load, parse_json
 from .aiger import read_aiger
+from .blif import read_blif
 from .bnet import looks_like_network, read_bnet
 from .bounds import check_concept
+from .caveats import take_caveat
+from .cells.sheet import read_sheet
+from .cells.workbook import is_workbook, read_workbook
 from .dimacs import read_dimacs
+from .dmn.reader import read_dmn
 from .options import ReadOptionsSchema
 from .pla.reader import read_pla
 from .report import Notes, Report
 from .rules import read_rules
-from .tables import read_table
+from .tables.reader import MAX_TABLE_CELLS, read_table
 from .text import decode, unpack
+from .truth import read_truth
 
 
 class Imported(NamedTuple):
@@ -30,15 +37,17 @@ def _read_json(text: str, notes: Notes) -> Target:
     return Target.from_json(parse_json(text))
 
 
-_READERS: dict[str, Callable[..., Target]] = {
+_TEXT_READERS: dict[str, Callable[[str, Notes], Target]] = {
     "json": _read_json,
-    "table": read_table,
     "rules": read_rules,
     "pla": read_pla,
     "bnet": read_bnet,
     "dimacs": read_dimacs,
-    "aiger": read_aiger,
+    "blif": read_blif,
+    "truth": read_truth,
 }
+_OPTIONS = {"dmn": {"decision"}, "aiger": set(), "workbook": {"sheet"}, "table": {"encoding", "separator"}}
+_TABLE_OPTIONS = {"output", "ignore", "header", "output_type", "hit_policy", "decimal", "blanks"}
 _SUFFIXES = {
     ".json": "json",
     ".csv": "table",
@@ -50,13 +59,24 @@ _SUFFIXES = {
     ".dimacs": "dimacs",
     ".aag": "aiger",
     ".aig": "aiger",
+    ".dmn": "dmn",
+    ".blif": "blif",
+    ".truth": "truth",
 }
 _SIGNS = {  # tried in this order on the start of a file whose name says nothing
-    "json": rb"\A\s*\{",
-    "aiger": rb"^[ \t]*a[ai]g[ \t]+\d+[ \t]+\d",
-    "pla": rb"^[ \t]*\.(?:i|mv)[ \t]+\d",
-    "dimacs": rb"^[ \t]*p[ \t]+w?cnf\b",
-    "rules": rb"^[ \t]*(?:if\b[^,;\t\n]{1,999}(?:\bthen\b|->|=>|:)|variables:|[\w.`]+ *=[^,;\t\n]+$)",
+    "json": r"\A\s*\{",
+    "dmn": r"\A\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?definitions\b)",
+    "aiger": r"^[ \t]*a[ai]g[ \t]+\d+[ \t]+\d",
+    "blif": r"^[ \t]*\.(?:inputs|names)[ \t]",
+    "pla": r"^[ \t]*\.(?:i|mv)[ \t]+\d",
+    "dimacs": r"^[ \t]*p[ \t]+w?cnf\b",
+    "truth": r"\A\s*[01]{2}[01\n]*\s*\Z",
+    "rules": r"^[ \t]*(?:if\b[^;\t\n]{1,999}\bthen\b|if\b[^,;\t\n]{1,999}(?:->|=>|:)|variables:"
+    r"|[\w.`]+ *=[^,;\t\n]+$|input [^:,;\t\n]{1,999}: *(?:optional |bool|category|integer|number|date|time))",
+}
+_FOREIGN = {
+    r"^[ \t]*@(?:relation|attribute)[ \t]": "this is Weka's ARFF; save its rows as CSV, under their names",
+    r"^[ \t]*(?:\d+: *)?\w+ ?\* ?=": "this is BooleanNet's format; write its rules as BoolNet's: A, B & !C",
 }
 _SNIFFED = 2**16
 
@@ -68,25 +88,47 @@ def read_target(
     given = {key: value for key, value in {"format": format, **options}.items() if value is not None}
     options = load(ReadOptionsSchema(), given)
     data = unpack(data)
-    format = options.pop("format", None) or _format_of(data, filename)
-    if options and format != "table":
-        raise InvalidInput(
-            f"this option is for decision tables, and the file is {format}", next(iter(options))
-        )
+    format = options.pop("format", None) or _format_of(data, filename, options.get("encoding"))
+    kind = "workbook" if format == "table" and is_workbook(data) else format
+    allowed = _OPTIONS.get(kind, {"encoding"}) | (_TABLE_OPTIONS if format == "table" else set())
+    if misplaced := [option for option in options if option not in allowed]:
+        raise InvalidInput(f"this option is not for this file, which is read as {kind}", misplaced[0])
     notes = Notes()
-    target = _READERS[format](data if format == "aiger" else decode(data), notes, **options)
+    target = _read(data, kind, notes, options)
     if format != "json":
-        read_description({"variables": list(target.variables), "outputs": target.outputs.to_json()})
+        Description.from_json(target.describe())
         for concept in filter(None, (target.concept, target.care)):
             check_concept(concept)
     return Imported(target, Report(**vars(notes), format=format, target=target))
 
 
-def _format_of(data: bytes, filename: str | None) -> str:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InvalidInput("this is a workbook or an archive; save the table as CSV UTF-8")
+def _read(data: bytes, kind: str, notes: Notes, options: dict[str, Any]) -> Target:
+    if kind == "aiger":
+        return read_aiger(data, notes)
+    if kind == "dmn":
+        return read_dmn(data, notes, **options)
+    if kind == "workbook":
+        sheet = read_workbook(data, options.pop("sheet", None), MAX_TABLE_CELLS)
+        notes.understood.append(f"The sheet is {excerpt(sheet.name)}.")
+        return read_table(sheet, notes, **options)
+    caveat, text = take_caveat(decode(data, options.pop("encoding", None)))
+    if kind == "table":
+        separator = options.pop("separator", None)
+        sheet = read_sheet(text, {"tab": "\t", "space": " "}.get(separator, separator), MAX_TABLE_CELLS)
+        target = read_table(sheet, notes, **options)
+    else:
+        target = _TEXT_READERS[kind](text, notes)
+    return replace(target, caveat=caveat) if caveat else target
+
+
+def _format_of(data: bytes, filename: str | None, encoding: str | None) -> str:
+    if is_workbook(data):
+        return "table"
     if known := _SUFFIXES.get(PurePath((filename or "").lower().removesuffix(".gz")).suffix):
         return known
-    start = data[:_SNIFFED].removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
+    start = data[:_SNIFFED].decode(encoding or "utf-8", "replace").removeprefix("\ufeff").replace("\r", "\n")
+    for sign, advice in _FOREIGN.items():
+        if re.search(sign, start, re.IGNORECASE | re.MULTILINE):
+            raise InvalidInput(advice)
     found = (name for name, sign in _SIGNS.items() if re.search(sign, start, re.IGNORECASE | re.MULTILINE))
-    return next(found, None) or ("bnet" if looks_like_network(start.decode(errors="replace")) else "table")
+    return next(found, None) or ("bnet" if looks_like_network(start) else "table")

@@ -28,6 +28,11 @@ class Report(Notes):
         return {
             "format": self.format,
             "variables": list(self.target.variables),
+            **{
+                key: value
+                for key, value in self.target.describe().items()
+                if key in ("inputs", "output_names")
+            },
             "outputs": self.target.outputs.to_json(),
             "partial": self.target.care is not None,
             "understood": self.understood,
@@ -36,9 +41,10 @@ class Report(Notes):
         }
 
     def __str__(self) -> str:
+        noun = "Inputs" if self.target.inputs.typed else "Variables"
         head = [
             f"Format: {self.format}",
-            f"Variables ({self.target.n}): {listed(self.target.variables)}",
+            f"{noun} ({self.target.n}): {listed(self.target.variables)}",
             f"Outputs: {_outputs(self.target.outputs)}",
         ]
         return "\n".join([*head, *self.understood, *(f"Warning: {warning}" for warning in self.warnings)])

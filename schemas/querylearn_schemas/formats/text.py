@@ -5,7 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 
-from ..protocol.errors import InvalidInput, LimitExceeded
+from ..protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ..protocol.limits import MAX_BODY_BYTES
 
 
@@ -21,22 +21,21 @@ def unpack(data: bytes, most: int = MAX_BODY_BYTES) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, with or without a byte order mark."""
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """UTF-8 unless told otherwise, with or without a byte order mark."""
+    name = encoding or "UTF-8"
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode(name).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        raise _not_text(error.object, error.start) from None
+        raise _not_text(data.count(b"\n", 0, error.start), f"byte 0x{data[error.start]:02x}", name) from None
     if "\0" in text:
-        raise _not_text(data, data.index(0))
+        raise _not_text(text.count("\n", 0, text.index("\0")), "byte 0x00", name)
     return text
 
 
-def _not_text(data: bytes, position: int) -> InvalidInput:
-    return at_line(
-        data.count(b"\n", 0, position) + 1,
-        f"byte 0x{data[position]:02x} is not UTF-8 text; save the file as UTF-8 (in Excel: CSV UTF-8)",
-    )
+def _not_text(lines_before: int, what: str, encoding: str) -> InvalidInput:
+    advice = "save the file as UTF-8 (in Excel: CSV UTF-8), or say --encoding, such as cp1252 or utf-16"
+    return at_line(lines_before + 1, f"{what} is not {encoding} text; {advice}")
 
 
 def lines(text: str, indent: bool = False) -> Iterator[tuple[int, str]]:
@@ -44,6 +43,11 @@ def lines(text: str, indent: bool = False) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if stripped := line.strip():
             yield number, line.rstrip() if indent else stripped
+
+
+def at_cell(line: int, column: int, name: str, error: InvalidInput | str) -> InvalidInput:
+    kind = type(error) if isinstance(error, InvalidInput) else InvalidInput
+    return kind(f"line {line}, column {column} ({excerpt(name)}): {error}")
 
 
 def at_line(line: int, reason: str) -> InvalidInput:

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 
 from querylearn_schemas.formats.cells.sheet import Row, has_header, read_sheet
-from querylearn_schemas.formats.cells.spelling import TRUTHS, number
+from querylearn_schemas.formats.cells.spelling import TRUTHS, fold
 from querylearn_schemas.formats.text import at_line
 from querylearn_schemas.protocol.errors import excerpt
 
@@ -16,9 +16,7 @@ _CROSSES = {"": 0, "x": 1, "X": 1}
 
 
 def read_table(text: str) -> FiniteClass:
-    rows, titles, _ = read_sheet(text)
-    if len(rows[0].cells) == 1 and " " in rows[-1].cells[0]:
-        rows, titles, _ = read_sheet(text, " ")
+    rows, titles, *_ = read_sheet(text)
     for line, cells in titles:
         if all(_bit(cell) is not None for cell in cells if cell):
             raise at_line(line, f"expected {len(rows[0].cells)} values, got {len(list(filter(None, cells)))}")
@@ -73,5 +71,4 @@ def _matrix(body: list[Row], named: bool) -> Array:
 
 
 def _bit(cell: str) -> int | None:
-    value = number(cell.lower())
-    return int(value) if value is not None and value in (0, 1) else TRUTHS.get(cell.lower())
+    return TRUTHS.get(fold(cell.replace(",", ".")))

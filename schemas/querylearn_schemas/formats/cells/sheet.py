@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 from ...protocol.errors import InvalidInput, LimitExceeded
 from ..text import at_line
-from .spelling import ANY, TRUTHS, fold, is_numeric, truths
+from .conditions import is_numeric
+from .spelling import ANY, TRUTHS, fold, truths
 
 SEPARATORS = ",;\t|"
 MAX_CELLS = 2**25
 
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?(?=[\r\n])', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
+_BARRED = re.compile(r"(?<![^\r\n]) *(?:[01xX-]+ +){2,999}\|(?: +[01xX-]+){1,999} *(?![^\r\n])")
 _SAMPLE_TEXT = 2**20
 _SAMPLE = 200  # rows that the separator and the width are judged by
 
@@ -30,24 +32,40 @@ class Row(NamedTuple):
 class Sheet(NamedTuple):
     rows: list[Row]  # at least one; the cells are stripped, and short rows are filled up with ""
     titles: list[Row]  # what stood above the table
-    separator: str
+    separator: str  # "" in a workbook
+    columns: list[int]  # the number from 1 that each column has in the file
+    name: str | None = None  # of a workbook's sheet
 
 
 def read_sheet(text: str, separator: str | None = None, most_cells: int = MAX_CELLS) -> Sheet:
     """The rows and columns that are not empty. The first row may or may not be a header."""
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    separator = separator or _separator(text)
+    if separator == " ":
+        text = re.sub(r"(?<= )\|(?= )", '""', re.sub(r"(?<! ) +(?=[\r\n]|\Z)", "", text.replace("\t", " ")))
     rows, width = [], 0
     for row in split_rows(text, separator):
         rows.append(row)
         width = max(width, len(row.cells))
         if len(rows) * width > most_cells:
             raise LimitExceeded(f"line {row.line}: a table has at most {most_cells:,} cells")
+    return trimmed(rows, separator)
+
+
+def trimmed(rows: list[Row], separator: str, first_column: int = 1) -> Sheet:
+    """The table in some rows: a rectangle, with no title and no empty column."""
     if not rows:
         raise InvalidInput("the file has no rows")
     start = _first_row(rows)
-    return Sheet(_rectangle(rows[start:]), rows[:start], separator)
+    titles, rows = rows[:start], rows[start:]
+    width = max(len(row.cells) for row in rows)
+    for row in rows:
+        row.cells.extend([""] * (width - len(row.cells)))
+    used = [i for i in range(width) if any(row.cells[i] for row in rows)]
+    if len(used) < width:
+        rows = [Row(line, [cells[i] for i in used]) for line, cells in rows]
+    return Sheet(rows, titles, separator, [i + first_column for i in used])
 
 
 def folded(rows: Sequence[Row], column: int) -> list[str]:
@@ -91,6 +109,14 @@ def split_rows(text: str, separator: str) -> Iterator[Row]:
         raise at_line(last + 1, f'{error}; is a quote (") left open?') from None
 
 
+def _separator(text: str) -> str:
+    """Spaces where nothing else parts most rows, and in a truth table with a bar before its outputs."""
+    best = max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    (count, _), (spaced, _) = _fit(text, best), _fit(text, " ")
+    barred = best == "|" and len(_BARRED.findall(text[:_SAMPLE_TEXT])) >= max(2, count - 1)
+    return " " if barred or (2 * count < spaced > 1 and count < 2) else best
+
+
 def _fit(text: str, separator: str) -> tuple[int, int]:
     """How many of the first rows this separator cuts into one same number of cells, and that number."""
     widths: Counter[int] = Counter()
@@ -112,13 +138,3 @@ def _first_row(rows: list[Row]) -> int:
         if not (alone or short):
             return position
     return 0
-
-
-def _rectangle(rows: list[Row]) -> list[Row]:
-    width = max(len(row.cells) for row in rows)
-    for row in rows:
-        row.cells.extend([""] * (width - len(row.cells)))
-    used = [i for i in range(width) if any(row.cells[i] for row in rows)]
-    if len(used) == width:
-        return rows
-    return [Row(line, [cells[i] for i in used]) for line, cells in rows]

@@ -19,6 +19,7 @@ TYPES = ("f", "fd", "fr", "fdr")
 _UNSUPPORTED = {".mv", ".kiss", ".symbolic", ".symbolic-output", ".label"}
 _SPELLING = str.maketrans("2xX43", "---1~", " \t|\xa0")
 _NOT_IN_CUBE = re.compile(r"[^01~-]")
+_ARE_BITS = re.compile(r"(?<![^\r\n])# outputs: bits\b")
 _ONLY = {symbol: str.maketrans("01-~", "".join("01"[c == symbol] for c in "01-~")) for symbol in "01-"}
 
 
@@ -43,7 +44,8 @@ def read_pla(text: str, notes: Notes) -> Target:
     care = _care(cubes, width, file.kind)
     if care is not None:
         notes.understood.append("Don't-care points are left out of EQ and SQ.")
-    outputs = boolean_outputs(width, file.named(".ob", width, "y") if ".ob" in file.names else ())
+    names = file.named(".ob", width, "y") if ".ob" in file.names else ()
+    outputs = boolean_outputs(width, names, bits=bool(_ARE_BITS.search(text)))
     concept = Dnf(tuple((cube.ones, cube.zeros, cube.on) for cube in cubes if cube.on))
     return Target(file.named(".ilb", n, "x"), outputs, concept, care=care)
 

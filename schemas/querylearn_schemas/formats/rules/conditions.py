@@ -1,138 +1,161 @@
-"""The variables that conditions speak of. A name that is compared with values is read as a table's column."""
+"""The inputs that conditions speak of, as the file declares them or as its comparisons show them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
 
 from lark import Token, Tree
 
-from ...model.concepts import Circuit, CircuitBuilder
-from ...model.concepts.expressions import add_gates
-from ...model.points import bits_of
-from ...protocol.errors import LimitExceeded, excerpt
+from ...model.concepts import Circuit, CircuitBuilder, TestTable
+from ...model.concepts.expressions import add_gates, name_of, parts_of_test
+from ...model.inputs import Flag, Input, Inputs
+from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ...protocol.fields import Json
 from ...protocol.limits import MAX_VARIABLES
 from ..bounds import check_size
-from ..cells.spelling import TRUTHS, number
-from ..tables.inputs import Column, read_column
-from .syntax import Syntax, at, name_of
-from .values import Written, first_token, text_of
+from ..cells.columns import infer_column
+from ..cells.conditions import ANYTHING, Condition, Item, Span, Word, read_quantity
+from ..cells.scalars import POINT
+from ..cells.spelling import TRUTHS
+from .syntax import Syntax, at
+from .values import Written, text_of
 
-_NOT_EQUAL = ("!=", "≠")
+Declared = dict[str, tuple[Token, dict[str, Json]]]  # each name's place in the file, and its type if given
 
 
 class Conditions:
-    """Without a `variables:` line, names stand in order of first use, and letter case does not count."""
+    """Turns formulas into circuits over `tests`. Letter case does not count in a name."""
 
-    def __init__(self, formulas: Sequence[Written], declared: Sequence[Token]) -> None:
-        self._declared = bool(declared)
-        self._cells: dict[str, dict[str, int]] = {}
-        self._names: dict[str, str] = {}
-        self._tests: dict[tuple[str, str], int] = {}  # a name and a cell
-        self._size = 0
-        for token in declared:
-            if name_of(token) in self._cells:
-                raise at(token, f"{excerpt(name_of(token))} is listed twice")
-            self._cells[name_of(token)] = {"": 0}
-            self._names.setdefault(name_of(token).casefold(), name_of(token))
-        compared: list[tuple[str, Token, Token]] = []
-        self._formulas = [self._numbered(formula, compared) for formula in formulas]
-        self._check_comparisons(compared)
-        self.columns: dict[str, Column] = {}
-        self._firsts: dict[str, int] = {}
-        self.variables: list[str] = []
-        for name, cells in self._cells.items():
-            self.columns[name], self._firsts[name] = read_column(name, cells), len(self.variables)
-            self.variables += self.columns[name].variables
-            if len(self.variables) > MAX_VARIABLES:
-                raise LimitExceeded(f"the rules make more than {MAX_VARIABLES:,} variables")
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs, self.tests, self._size = inputs, TestTable(inputs), 0
+        self._positions = {name.casefold(): i for name, i in reversed(inputs.positions.items())}
 
-    def knows(self, name: str) -> bool:
-        return name.casefold() in self._names
+    def position(self, name: str) -> int | None:
+        return self.inputs.positions.get(name, self._positions.get(name.casefold()))
 
-    def circuits(self) -> list[Circuit]:
-        """One circuit for each formula, in their order."""
-        tests, circuits = list(self._tests), []
-        for formula in self._formulas:
-            over_tests = CircuitBuilder()
-            outline = over_tests.build(add_gates(formula, over_tests, int))
-            builder, moved = CircuitBuilder(), list[int]()
-            for op, args in outline.gates:
-                inner = op == "var"
-                moved.append(
-                    self._test(*tests[args[0]], builder)
-                    if inner
-                    else builder.gate(op, *(moved[a] for a in args))
-                )
-            circuits.append(builder.build(moved[outline.outputs[0]]))
-        return circuits
+    def circuit(self, formula: Written) -> Circuit:
+        for node in _atoms(formula):
+            if isinstance(node, Tree) and node.children[-1] in ("0", "1"):
+                position = self.position(name_of(parts_of_test(node)[0]))
+                if position is not None and isinstance(self.inputs.as_typed[position], Flag):
+                    node.children = [_as_truth(token) for token in node.children if isinstance(token, Token)]
+        builder = CircuitBuilder()
+        circuit = builder.build(add_gates(formula, builder, self.position, self.tests))
+        self._size += circuit.size
+        check_size(self._size)
+        return circuit
 
-    def _test(self, name: str, cell: str, builder: CircuitBuilder) -> int:
-        def joined(op: str, gates: list[int]) -> int:
-            check_size(self._size)
-            self._size += len(gates)
-            return gates[0] if len(gates) == 1 else builder.gate(op, *gates)
 
-        clauses = []
-        for ones, zeros, _ in self.columns[name].clauses(cell, self._firsts[name]):
-            negated = [builder.gate("not", builder.gate("var", i)) for i in bits_of(zeros)]
-            clauses.append(joined("or", [builder.gate("var", i) for i in bits_of(ones)] + negated))
-        return joined("and", clauses)
+def _as_truth(token: Token) -> Token:
+    return token.update(value=str(token == "1")) if token in ("0", "1") else token
 
-    def _numbered(self, formula: Written, compared: list[tuple[str, Token, Token]]) -> Syntax:
-        """The formula with the number of a test in place of each name and comparison."""
-        root: Syntax = Tree("and", [formula])
-        pending = [(root, 0)]
-        while pending:
-            parent, position = pending.pop()
-            node = parent.children[position]
-            if isinstance(node, Token):
-                parent.children[position] = self._number(self._name(node), "yes", node)
-            elif node.data == "comparison":
-                token, sign, value = map(first_token, node.children)
-                compared.append((self._name(token), sign, value))
-                test = self._number(self._name(token), _cell(sign, value), token)
-                parent.children[position] = Tree("not", [test]) if sign in _NOT_EQUAL else test
-            else:
-                pending += [(node, i) for i in reversed(range(len(node.children)))]
-        return root
+
+def _atoms(formula: Written) -> Iterator[Token | Syntax]:
+    """The names and tests in a formula, from left to right."""
+    pending = [formula]
+    while pending:
+        if isinstance(node := pending.pop(), Token) or node.data == "test":
+            yield node
+        else:
+            pending += reversed(node.children)
+
+
+def read_inputs(formulas: Sequence[Written], declared: Declared, numbers: Sequence[Token]) -> list[Input]:
+    """Undeclared names stand in order of first use. `numbers` are the names that linear values read."""
+    uses = _Uses(declared)
+    for node in (atom for formula in formulas for atom in _atoms(formula)):
+        if isinstance(node, Token):
+            uses.add(node, Word("yes"))
+        else:
+            name, comparisons = parts_of_test(node)
+            for sign, tokens in comparisons:
+                for token in tokens:
+                    uses.add(name, _item(sign, token), token)
+    for name in numbers:
+        uses.add_number(name)
+    return [uses.input(name) for name in uses.items]
+
+
+class _Uses:
+    def __init__(self, declared: Declared) -> None:
+        self._declared = declared
+        self._spellings = {name.casefold(): name for name in reversed(declared)}
+        self._places = {name: place for name, (place, _) in declared.items()}
+        self.items: dict[str, dict[Item, Token | None]] = {name: {} for name in declared}
+        self._numbers: set[str] = set()
+
+    def add(self, name: Token, item: Item, value: Token | None = None) -> None:
+        self.items[self._name(name)].setdefault(item, value)
+
+    def add_number(self, name: Token) -> None:
+        """A value that is one unknown word is more likely a slip than a new input."""
+        if name.type == "LINEAR" or name in self.items:
+            self._numbers.add(self._name(name.update("NAME")))
 
     def _name(self, token: Token) -> str:
-        name = name_of(token)
-        if name not in self._cells:
-            if self._declared and not self.knows(name):
-                raise at(token, f"{excerpt(name)} is not in the variables: line")
-            name = self._names.setdefault(name.casefold(), name)
+        if (name := name_of(token)) not in self.items:
+            if self._declared and name.casefold() not in self._spellings:
+                raise at(token, f"{excerpt(name)} is not in the variables: line, and has no input line")
+            name = self._spellings.setdefault(name.casefold(), name)
+            self.items.setdefault(name, {})
+            self._places.setdefault(name, token)
+            if len(self.items) > MAX_VARIABLES:
+                raise LimitExceeded(f"the rules name more than {MAX_VARIABLES:,} variables")
         return name
 
-    def _number(self, name: str, cell: str, token: Token) -> Token:
-        self._cells.setdefault(name, {"": 0}).setdefault(cell, token.line or 0)
-        return Token("NAME", str(self._tests.setdefault((name, cell), len(self._tests))))
+    def input(self, name: str) -> Input:
+        items, declared = self.items[name], self._declared.get(name, (None, {}))[1]
+        if not declared:
+            self._check(name)
+            if not items.keys() - {None}:
+                declared = {"type": "number" if name in self._numbers else "boolean"}
+            elif name in self._numbers and Word("yes") not in items:
+                declared = {"type": "number"}
+        flag = all(
+            item is None or ((item.text or "").lower() in TRUTHS and not getattr(item, "exact", False))
+            for item in items
+        )
+        exact = [Word(i.text, exact=True) if isinstance(i, Word) and not flag else i for i in items]
+        try:
+            return infer_column(name, [Condition(tuple(exact)), ANYTHING], declared).input
+        except InvalidInput as error:
+            raise at(self._places[name], f"{excerpt(name)}: {error}") from None
 
-    def _check_comparisons(self, compared: Sequence[tuple[str, Token, Token]]) -> None:
-        for name, (_, sign, _) in {one[0]: one for one in compared if not _is_equality(one[1])}.items():
-            if any(cell and number(cell.lstrip("<>=≤≥")) is None for cell in self._cells[name]):
+    def _check(self, name: str) -> None:
+        items = self.items[name]
+        values = [token for item, token in items.items() if token is not None and item is not None]
+        for item, token in items.items():
+            bare = isinstance(item, Word) and token is not None and token.type == "NAME"
+            if token and bare and token.casefold() in self._spellings and token.lower() not in TRUTHS:
                 raise at(
-                    sign, f"{excerpt(name)} is used with {sign}, so it must always be compared with numbers"
+                    token, f'{excerpt(str(token))} is a variable; compare two with ^, or write "{token}"'
                 )
-        for _, _, value in compared:
-            if value.type == "NAME" and self.knows(value) and value.lower() not in TRUTHS:
-                raise at(
-                    value, f'{excerpt(str(value))} is a variable; compare two with ^, or write "{value}"'
-                )
-        for name, cells in self._cells.items():
-            if "yes" in cells and not cells.keys() <= {"", *TRUTHS}:
-                token = next(value for one, _, value in compared if one == name)
-                raise at(token, f"{excerpt(name)} is used both as yes or no and with other values")
+        ranges = [
+            token for item, token in items.items() if isinstance(item, Span) and not item.text and token
+        ]
+        if ranges and any(isinstance(item, Word) for item in items):
+            raise at(ranges[0], f"{excerpt(name)} has an order, so it must always be compared with numbers")
+        others = [token for token in values if token.lower() not in TRUTHS]
+        if others and items.get(Word("yes"), "") is None:
+            raise at(others[0], f"{excerpt(name)} is used both as yes or no and with other values")
 
 
-def _is_equality(sign: Token) -> bool:
-    return sign.type == "EQUALS" or sign in _NOT_EQUAL
-
-
-def _cell(sign: Token, value: Token) -> str:
-    """A comparison as a table would have it."""
-    if value == "[":
-        raise at(value, "expected one value; join several comparisons with |")
-    if not _is_equality(sign):
-        return sign + value.lower()
-    if value.lower() in TRUTHS or (value.type == "NUMBER" and number(value.lower()) is not None):
-        return value.lower()
-    return f"'{text_of(value)}'"
+def _item(sign: str, token: Token) -> Item:
+    """A comparison as a table's cell would have it."""
+    ordered = sign in ("<", "<=", ">", ">=")
+    if token.lower() == "null" and not ordered:
+        return None
+    value = None
+    if token.type in ("DATE", "TIME") or ordered:
+        with suppress(InvalidInput):
+            value = (read_quantity(text_of(token), POINT) or [None])[0]
+    if token.type == "NUMBER" or token in ("0", "1"):
+        code = not ordered and token[0] == "0" and token[1:2].isdigit()
+        value = None if code else Decimal(token) if len(token.lower().partition("e")[2]) < 5 else None
+    if value is None and ordered:
+        raise at(token, f"expected a number, a date or a time after {sign}, got {excerpt(str(token))}")
+    if value is None:
+        return Word(text_of(token), exact=token.type == "STRING")
+    if ordered:
+        return Span((value, sign == ">"), None) if ">" in sign else Span(None, (value, sign == "<="))
+    return Span((value, False), (value, True), "", str(token))

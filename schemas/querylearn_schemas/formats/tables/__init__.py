@@ -1,5 +1,1 @@
-"""Decision tables: the first row that matches a case gives its value."""
-
-from .reader import read_table
-
-__all__ = ["read_table"]
+"""Decision tables: rows of conditions with their outputs, and a hit policy that chooses among them."""

@@ -1,75 +1,106 @@
-"""What is amiss in a table: cases that no row covers, rows that never win, and rows that disagree."""
+"""The report on a table: its columns, cases that no row covers, rows that never win or that disagree."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations, islice
-from operator import and_
+from itertools import islice
 
-from ..report import Notes, counted, listed
-from .inputs import Column
-from .outputs import RowOutput
-from .sweep import Sweep
+from ...model.concepts.conditions import alternatives
+from ...model.inputs import NULL, Category, Flag, Ordered
+from ...model.lattices import BOOLEAN
+from ...protocol.errors import excerpt
+from ..cells.spelling import TRUTHS, fold
+from ..report import Notes, counted, listed, printable
+from .decision import MAX_PAIRED_ROWS, Decision
+from .outputs import OPEN
+from .policies import COMBINING, MEANINGS
+from .sweep import Pieces, Sweep
 
 _EXAMPLES = 5
 _MOST_CONFLICTS = 1000
-_MOST_PAIRINGS = 10**8
+_MOST_PAIRS = 20_000
 
 
-def audit(
-    swept: Sweep | None,
-    columns: Sequence[Column],
-    matches: Sequence[Sequence[int]],
-    results: Sequence[RowOutput],
-    lines: Sequence[int],
-    notes: Notes,
-) -> None:
-    cases = math.prod(len(column.cases) for column in columns)
+def describe_outputs(table: Decision, notes: Notes) -> None:
+    words = [(one.name, one.values) for one in table.inputs.as_typed if isinstance(one, Category)]
+    for column, cells in zip(table.columns.columns, zip(*table.outcomes, strict=True), strict=True):
+        values = [value for value in dict.fromkeys(cells) if value is not OPEN]
+        plain = [value for value in values if isinstance(value, str | int | float)]
+        shown = (
+            "yes or no" if column.lattice == BOOLEAN else listed(plain + ["…"] * (len(plain) < len(values)))
+        )
+        notes.understood.append(
+            f"  out {printable(column.name)}: {shown}" + f", in {column.unit}" * bool(column.unit)
+        )
+        words.append((column.name, tuple(map(str, plain))))
+    for name, spelled in words:
+        odd = [word for word in spelled if fold(word) not in TRUTHS]
+        if (
+            {0, 1} <= {TRUTHS.get(fold(word)) for word in spelled}
+            and len(odd) == 1
+            and not odd[0][-1:].isdigit()
+        ):
+            notes.warnings.append(f"{excerpt(name)} would be yes or no, but for {excerpt(odd[0])}.")
+
+
+def audit(table: Decision, lines: Sequence[int], notes: Notes, noun: str = "line") -> None:
+    cases, swept = math.prod(table.sizes), table.swept
     notes.understood.append(
-        f"{counted(len(lines), 'row')} for {counted(cases, 'case')}; the first match wins."
+        f"{counted(len(lines), 'row')} for {counted(cases, 'case')}; {MEANINGS[table.policy]}."
     )
-    notes.facts |= {"rows": len(lines), "cases": _json_count(cases), "checked": swept is not None}
+    notes.facts |= {"rows": len(lines), "cases": _json_count(cases), "hit_policy": table.policy}
+    notes.facts["checked"] = swept is not None
+    if swept and table.default is None and table.policy not in set(COMBINING) - {"sum"}:
+        _note_uncovered(swept, table.pieces, notes)
+    if not swept:
+        notes.warnings.append("The rows overlap in too many ways to go through every case for gaps.")
+    if table.policy in COMBINING or not (swept or len(lines) <= MAX_PAIRED_ROWS):
+        return
+    unreachable, conflicts = _faults(table)
+    notes.facts["unreachable"] = [lines[row] for row in unreachable]
+    notes.facts["conflicts"] = [[lines[a], lines[b]] for a, b in conflicts]
+    if unreachable:
+        notes.warnings.append(
+            f"Never reached, as other rows win: {noun} {listed(notes.facts['unreachable'])}."
+        )
+    if conflicts and table.policy == "first":
+        pairs = listed([f"{lines[a]} over {lines[b]}" for a, b in conflicts])
+        notes.warnings.append(f"Rows overlap and disagree, so the earlier wins: {noun} {pairs}.")
+    elif conflicts:
+        pairs = listed([f"{lines[a]} and {lines[b]}" for a, b in conflicts])
+        notes.warnings.append(
+            f"Rows overlap, against the hit policy {table.policy}: {noun} {pairs}."
+            " Where they disagree there is no value, and EQ and SQ leave the case out."
+        )
+
+
+def _faults(table: Decision) -> tuple[list[int], list[tuple[int, int]]]:
+    """The rows that never win, and the pairs that conflict. Without a sweep, only some may be found."""
 
     @cache
     def cases_of(row: int) -> int:
         packed = 0
-        for column, masks in zip(columns, matches, strict=True):
-            packed = packed << len(column.cases) | masks[row]
+        for size, masks in zip(table.sizes, table.matches, strict=True):
+            packed = packed << size | masks[row]
         return packed
 
-    if swept:
-        _note_uncovered(swept, columns, notes)
-        pairs = sorted({(rows[0], row) for rows in swept.ends for row in rows[1:]})
-        beaten = set(range(len(lines))) - {rows[0] for rows in swept.ends if rows}
-    elif len(lines) ** 2 * (len(columns) + 20) <= _MOST_PAIRINGS:
-        notes.warnings.append(
-            "The rows overlap in too many ways to go through the cases; pairs were compared."
+    if table.policy in ("unique", "any"):
+        return [], sorted(
+            islice(table.clashes if table.policy == "any" else table.overlaps(), _MOST_CONFLICTS)
         )
-        rows = list(zip(*matches, strict=True))
-        pairs = [(a, b) for a, b in combinations(range(len(rows)), 2) if all(map(and_, rows[a], rows[b]))]
-        beaten = {b for a, b in pairs if not cases_of(b) & ~cases_of(a)}
+    if swept := table.swept:
+        places = {row: place for place, row in enumerate(table.order)}
+        beaten = set(places) - {min(rows, key=places.__getitem__) for rows in swept.ends if rows}
+        pairs = sorted({(rows[0], row) for rows in swept.ends for row in rows[1:]})
     else:
-        notes.warnings.append("The rows overlap in too many ways to look for gaps and conflicts.")
-        return
+        pairs = sorted(islice(table.overlaps(), _MOST_PAIRS))
+        beaten = {b for a, b in pairs if table.policy == "first" and not cases_of(b) & ~cases_of(a)}
     # A special row above a more general one is the usual way to write a table, and no conflict.
-    differing = ((a, b) for a, b in pairs if results[a] != results[b])
-    clashes = ((a, b) for a, b in differing if cases_of(a) & ~cases_of(b) or cases_of(a) == cases_of(b))
-    conflicts = [[lines[a], lines[b]] for a, b in islice(clashes, _MOST_CONFLICTS)]
-    _note_rows([lines[row] for row in sorted(beaten)], conflicts, notes)
-
-
-def has_default(columns: Sequence[Column], matches: Sequence[Sequence[int]]) -> bool:
-    """Whether some row matches every case."""
-    return tuple((1 << len(column.cases)) - 1 for column in columns) in zip(*matches, strict=True)
-
-
-def _note_rows(unreachable: list[int], conflicts: list[list[int]], notes: Notes) -> None:
-    notes.facts |= {"unreachable": unreachable, "conflicts": conflicts}
-    if unreachable:
-        notes.warnings.append(f"Never reached, as earlier rows match first: line {listed(unreachable)}.")
-    if conflicts:
-        pairs = listed([f"{a} over {b}" for a, b in conflicts])
-        notes.warnings.append(f"Rows overlap and disagree, so the earlier wins: line {pairs}.")
+    differing = (
+        (a, b) for a, b in pairs if table.policy == "first" and table.outcomes[a] != table.outcomes[b]
+    )
+    conflicts = ((a, b) for a, b in differing if cases_of(a) & ~cases_of(b) or cases_of(a) == cases_of(b))
+    return sorted(beaten), list(islice(conflicts, _MOST_CONFLICTS))
 
 
 def _json_count(count: int) -> int | str:
@@ -77,9 +108,11 @@ def _json_count(count: int) -> int | str:
     return count if count <= 2**53 else f"about 2^{count.bit_length() - 1}"
 
 
-def _note_uncovered(swept: Sweep, columns: Sequence[Column], notes: Notes) -> None:
+def _note_uncovered(swept: Sweep, columns: Sequence[Pieces], notes: Notes) -> None:
     count, paths = swept.uncovered(_EXAMPLES)
-    examples = [{c.name: c.cases[case] for c, case in zip(columns, path, strict=True)} for path in paths]
+    examples = [
+        {c.input.name: _spell(c, piece) for c, piece in zip(columns, path, strict=True)} for path in paths
+    ]
     notes.facts["uncovered"] = {"count": _json_count(count), "examples": examples}
     if not count:
         notes.understood.append("Every case is covered.")
@@ -87,3 +120,14 @@ def _note_uncovered(swept: Sweep, columns: Sequence[Column], notes: Notes) -> No
     shown = "".join("\n  " + listed([f"{name}: {case}" for name, case in e.items()]) for e in examples)
     more = "" if count == len(examples) else ", such as"
     notes.warnings.append(f"No row covers {counted(count, 'case')}, which EQ and SQ leave out{more}:{shown}")
+
+
+def _spell(column: Pieces, piece: int) -> str:
+    one, keys = column.input, column.keys(piece)
+    if keys.first == NULL:
+        return "null"
+    if isinstance(one, Ordered) and keys.count > 1:
+        return " ".join(alternatives(one, keys, name="x")).replace("true", "any")
+    if isinstance(one, Flag):
+        return "yes" if keys.first else "no"
+    return "anything else" if keys.endless else str(one.dump(keys.first))

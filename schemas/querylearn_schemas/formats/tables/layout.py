@@ -1,29 +1,24 @@
-"""Which row is the header, and which columns are inputs and outputs."""
+"""Which columns are inputs and outputs, and layouts that would be misread."""
 
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise
 
 from ...protocol.errors import InvalidInput, excerpt
-from ..cells.sheet import Row, Sheet, folded, has_header
-from ..cells.spelling import fold, is_numeric, quoted
-from ..report import Notes, listed, note_titles
-from ..text import at_line
+from ..cells.conditions import is_numeric
+from ..cells.sheet import Row, Sheet, folded
+from ..cells.spelling import ANY, fold
+from ..report import Notes, listed
+from ..text import at_cell, at_line
+from .headings import Heading, read_head
 
-_ROLE = re.compile(r"(in|out)(?:put)?\s*:\s*(.*)", re.IGNORECASE | re.DOTALL)
-_TYPED = re.compile(r"(.*)\[(boolean|labels|numbers)\]", re.IGNORECASE | re.DOTALL)
-_REMARKS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "annotation"}
+_REMARKS = {"comment", "note", "remark", "description", "annotation", "reference"}
 _TOTALS = {"total", "totals", "grand total", "sum"}
+_LOWER_END = re.compile(r"(?<![a-z])(?:min|minimum|from|lower|low)(?![a-z])")
+_UPPER_END = re.compile(r"(?<![a-z])(?:max|maximum|to|upper|high)(?![a-z])")
 _SURE = 16  # rows from which a table is not complete by accident
-
-
-class Heading(NamedTuple):
-    name: str
-    role: str | None = None  # "in" or "out"
-    kind: str | None = None  # of an output
-    blank: bool = False
 
 
 @dataclass
@@ -32,6 +27,7 @@ class Layout:
     rows: list[Row]
     inputs: list[int]
     outputs: list[int]
+    policy: str
 
     def names(self, columns: Sequence[int]) -> list[str]:
         return [self.headings[column].name for column in columns]
@@ -42,19 +38,28 @@ class Layout:
 
 
 def read_layout(
-    sheet: Sheet, notes: Notes, header: bool | None, output: Sequence[str], ignore: Sequence[str]
+    sheet: Sheet,
+    notes: Notes,
+    header: bool | None,
+    output: Sequence[str],
+    ignore: Sequence[str],
+    policy: str | None,
+    blanks: str | None,
 ) -> Layout:
-    headings, rows = _split(sheet, notes, header)
+    head = read_head(sheet, notes, header)
+    headings, rows = head.headings, head.rows
     ignored, chosen = _find(headings, ignore, "ignore"), _find(headings, output, "output")
     marked = {role: [i for i, h in enumerate(headings) if h.role == role] for role in ("in", "out")}
-    left = [i for i in range(len(headings)) if i not in ignored]
+    left = [i for i, heading in enumerate(headings) if i not in ignored and heading.role != "note"]
+    while head.policy and left and _is_remark(headings[left[-1]]):
+        left.pop()
     outputs = chosen or [i for i in marked["out"] if i in left]
     assumed = not outputs
     outputs = outputs or left[-1:]
     inputs = [i for i in left if i not in outputs and headings[i].role != "out"]
     if marked["in"] and marked["out"]:
         inputs = [i for i in inputs if i in marked["in"]]
-    layout = Layout(headings, rows, inputs, outputs)
+    layout = Layout(headings, rows, inputs, outputs, policy or head.policy or "first")
     if not inputs:
         raise InvalidInput("a table needs an input column and an output column, with , ; | or a tab between")
     if len(inputs) > 1 and not headings[inputs[0]].role and _numbers_the_rows(layout):
@@ -63,53 +68,26 @@ def read_layout(
         )
     _check_named(layout)
     _check_no_totals(layout)
-    if assumed:
+    _check_no_pair_of_ends(layout)
+    if blanks == "above":
+        _fill_down(layout)
+    elif blanks is None:
+        _check_blanks(layout)
+    if assumed and not _split_at_gap(layout, notes):
         _check_last_is_output(layout, notes)
     if unused := sorted(set(range(len(headings))) - {*layout.inputs, *layout.outputs}):
         notes.understood.append(f"Left out: {listed(layout.names(unused))}.")
     return layout
 
 
-def _split(sheet: Sheet, notes: Notes, header: bool | None) -> tuple[list[Heading], list[Row]]:
-    rows = sheet.rows
-    roles = ({match[1].lower() for match in map(_ROLE.fullmatch, row.cells) if match} for row in rows[:20])
-    marked = (i for i, found in enumerate(roles) if len(found) > (i > 0))  # further down, it takes both
-    start = None if header is False else next(marked, None)
-    note_titles(notes, (row.line for row in sheet.titles + rows[: start or 0]))
-    if start is None and header is None and (header := has_header(rows)) is None:
-        raise at_line(rows[0].line, "cannot tell whether this is a header; say --header or --no-header")
-    if start is None and not header:
-        notes.understood.append(f"No header: line {rows[0].line} is a row, and the columns are c1, c2, …")
-        return [Heading(f"c{i + 1}") for i in range(len(rows[0].cells))], rows
-    first, *rows = rows[start or 0 :]
-    notes.understood.append(f"The header is line {first.line}.")
-    rows = [row for row in rows if row.cells != first.cells]  # a header repeated on each page
-    if len(rows) > 1 and _underlines(rows[0], marked=start is not None):
-        notes.understood.append(f"Skipped as the header's underline: line {rows.pop(0).line}.")
-    if not rows:
-        raise at_line(first.line, "the table has a header but no rows")
-    return [_heading(cell, i) for i, cell in enumerate(first.cells)], rows
-
-
-def _underlines(row: Row, marked: bool) -> bool:
-    """Dashes as in Markdown, or for no units. Below in: and out:, single dashes are a row like any other."""
-    return not any(cell.strip("-:=") for cell in row.cells) and not (marked and max(map(len, row.cells)) == 1)
-
-
-def _heading(cell: str, position: int) -> Heading:
-    role = kind = None
-    if marked := _ROLE.fullmatch(cell):
-        role, cell = marked[1].lower(), marked[2]
-    if role == "out" and (typed := _TYPED.fullmatch(cell)):
-        cell, kind = typed[1].strip(), typed[2].lower()
-    name = quoted(cell) or " ".join(cell.split())
-    return Heading(name or f"c{position + 1}", role, kind, blank=not (name or role))
+def _is_remark(heading: Heading) -> bool:
+    return not heading.role and fold(heading.name).removesuffix("s") in _REMARKS
 
 
 def _find(headings: Sequence[Heading], wanted: Sequence[str], option: str) -> list[int]:
     """Columns by name or by number from 1. A list may be given as one text with commas."""
     names = [heading.name for heading in headings]
-    positions = {str(i + 1): i for i in range(len(names))}
+    positions = {str(heading.number): i for i, heading in enumerate(headings)}
     positions |= {fold(name): i for i, name in enumerate(names)} | {name: i for i, name in enumerate(names)}
     found = []
     for text in wanted:
@@ -138,13 +116,15 @@ def _check_named(layout: Layout) -> None:
     for column in layout.inputs + layout.outputs:
         if layout.headings[column].blank:
             line, cells = next((row for row in layout.rows if row.cells[column]), layout.rows[0])
-            advice = f"name it, quote a cell that holds the separator, or say --ignore {column + 1}"
+            number = layout.headings[column].number
+            advice = f"name it, quote a cell that holds the separator, or say --ignore {number}"
             raise at_line(
-                line, f"{excerpt(cells[column])} is in column {column + 1}, which has no name; {advice}"
+                line, f"{excerpt(cells[column])} is in column {number}, which has no name; {advice}"
             )
     for name in layout.names(layout.inputs):
         if name in seen:
-            raise InvalidInput(f"two input columns are named {excerpt(name)}")
+            advice = "give each input one column; a crosstab needs a row for each of its cells"
+            raise InvalidInput(f"two input columns are named {excerpt(name)}; {advice}")
         seen.add(name)
 
 
@@ -157,23 +137,98 @@ def _check_no_totals(layout: Layout) -> None:
         )
 
 
+def _check_no_pair_of_ends(layout: Layout) -> None:
+    """Under min and max, a plain number would be read as "equal to"."""
+    for a, b in pairwise(layout.inputs):
+        low, high = (fold(name) for name in layout.names([a, b]))
+        if (
+            layout.headings[a].role
+            or not _LOWER_END.search(low)
+            or _LOWER_END.sub("", low) != _UPPER_END.sub("", high)
+        ):
+            continue
+        if all(cell in ANY or (cell[0] not in "<>" and is_numeric(cell)) for cell in folded(layout.rows, a)):
+            advice = "join them in one column, like [18..65), or write in: before each name"
+            raise InvalidInput(f"{excerpt(low)} and {excerpt(high)} seem to be the ends of a range; {advice}")
+
+
+def _fill_down(layout: Layout) -> None:
+    for above, row in pairwise(layout.rows):
+        for column in layout.inputs + layout.outputs:
+            row.cells[column] = row.cells[column] or above.cells[column]
+
+
+def _check_blanks(layout: Layout) -> None:
+    """Merged cells are saved as blanks. They show in a first column of groups, or in rows that repeat."""
+    first, rows = layout.inputs[0], layout.rows
+    cells = folded(rows, first)
+    named = [cell for cell in cells if cell]
+    groups = bool(cells[0]) and len(set(named)) == len(named) and not all(cells[: len(named)])
+    if groups and len(layout.inputs) > 1 and not layout.headings[first].role:
+        raise _ambiguous_blank(layout, rows[cells.index("")], first)
+    seen: dict[tuple[str, ...], list[str]] = {}
+    filled = [""] * len(layout.inputs)
+    for row, key in zip(rows, layout.keys(layout.inputs), strict=True) if layout.policy == "first" else ():
+        filled = [cell or above for cell, above in zip(key, filled, strict=True)]
+        if (earlier := seen.setdefault(key, filled)) != filled and any(key) and _outline(key, earlier):
+            raise _ambiguous_blank(layout, row, first)
+
+
+def _outline(key: Sequence[str], filled: Sequence[str]) -> bool:
+    """Whether a row's blanks are all on its left, under cells that are filled."""
+    return all(filled) and not key[0] and all(key[key.count("") :])
+
+
+def _ambiguous_blank(layout: Layout, row: Row, column: int) -> InvalidInput:
+    heading = layout.headings[column]
+    reason = "a blank may mean any value, or repeat the cell above as merged cells do"
+    return at_cell(row.line, heading.number, heading.name, f"{reason}; say --blanks any or --blanks above")
+
+
+def _split_at_gap(layout: Layout, notes: Notes) -> bool:
+    """An empty column or a bar parts a truth table's inputs from its outputs."""
+    used, headings = layout.inputs + layout.outputs, layout.headings
+    gaps = [
+        k for k, (a, b) in enumerate(pairwise(used), 1) if headings[b].number - headings[a].number > b - a
+    ]
+    if len(gaps) != 1 or gaps[0] == len(used) - 1:
+        return False
+    inputs, outputs = used[: gaps[0]], used[gaps[0] :]
+    conditions = any(c in ANY or c[0] in "<>[" for i in outputs[:-1] for c in folded(layout.rows, i))
+    if any(_contradiction(layout, inputs, column) for column in outputs):
+        return False
+    if len(inputs) < 2 or not _is_complete(layout, inputs, 4):
+        if conditions:
+            return False
+        names = listed(layout.names(outputs))
+        raise InvalidInput(f"an empty column stands before {names}; say which are outputs with --output")
+    layout.inputs, layout.outputs = inputs, outputs
+    notes.understood.append(f"The outputs are the columns after the gap: {listed(layout.names(outputs))}.")
+    return True
+
+
+def _is_complete(layout: Layout, columns: Sequence[int], least: int) -> bool:
+    """Whether the rows hold every combination of these columns' cells."""
+    keys = layout.keys(columns)
+    return math.prod(len(set(cells)) for cells in zip(*keys, strict=True)) == len(set(keys)) >= least
+
+
 def _check_last_is_output(layout: Layout, notes: Notes) -> None:
     """The output is the last column, unless the rows show that it is the first."""
     first, last = layout.inputs[0], layout.outputs[0]
     first_name, last_name = map(excerpt, layout.names([first, last]))
-    if fold(layout.headings[last].name) in _REMARKS:
+    if _is_remark(layout.headings[last]):
         raise InvalidInput(
             f"the last column, {last_name}, looks like remarks; say --ignore or --output for it"
         )
     others = [*layout.inputs[1:], last]
-    clash = None if layout.headings[first].role else _contradiction(layout, layout.inputs, last)
+    settled = layout.headings[first].role or layout.policy != "first"
+    clash = None if settled else _contradiction(layout, layout.inputs, last)
     if clash is None or len(others) < 2 or _contradiction(layout, others, first):
         notes.understood.append(f"The output is the last column, {last_name}; --output chooses another.")
         return
     finding = f"lines {clash[0]} and {clash[1]} differ only in the last column, {last_name}"
-    keys = layout.keys(others)
-    complete = math.prod(len(set(cells)) for cells in zip(*keys, strict=True)) == len(set(keys)) >= _SURE
-    if not complete:
+    if not _is_complete(layout, others, _SURE):
         raise InvalidInput(f"{finding}, so the output may be {first_name}; say which with --output")
     notes.warnings.append(f"The output is the first column, {first_name}: {finding}.")
     layout.inputs, layout.outputs = others, [first]

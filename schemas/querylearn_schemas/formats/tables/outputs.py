@@ -1,109 +1,176 @@
-"""Output columns as a lattice, and each row's value in it."""
+"""Output columns: what their cells hold, and the lattice that they make together."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cached_property
 
-from ...model.lattices import BOOLEAN, LABELS, NUMBERS, TOP, Lattice, Product, Value
+from ...model.inputs import Inputs
+from ...model.lattices import BOOLEAN, LABELS, NUMBERS, TOP, Bits, Lattice, Product, Value
 from ...model.points import mask_of
 from ...protocol.errors import InvalidInput, excerpt
-from ...protocol.limits import MAX_INTEGER
 from ..bounds import boolean_outputs
-from ..cells.spelling import GROUPED, TRUTHS, fold, number, quoted, truths, wildcards
-from ..text import at_line
+from ..cells.conditions import read_quantity
+from ..cells.linear import checked, parse_linear
+from ..cells.scalars import UNITS, Quantity, as_json
+from ..cells.spelling import TRUTH_WORDS, fold, quoted, truths, wildcards
 from .inputs import Cells
 
 LATTICES: dict[str, Lattice] = {"boolean": BOOLEAN, "labels": LABELS, "numbers": NUMBERS}
 BOUNDS = {"(null)": None, "(top)": TOP}
+KINDS = r"bit|(?:boolean|labels|numbers)(?: part)?"
+OPEN = ...  # in place of a value: any will do
+
+Outcome = tuple[Value, ...] | None  # a value for each output column, or None where the table gives none
+
+_NOTHING = BOUNDS | {"null": None}
+_UNNAMED = re.compile(r"(?:value\d*)?")
 
 
-class Output(NamedTuple):
+@dataclass(frozen=True)
+class Output:
     name: str
-    lattice: Lattice
-    values: dict[str, Value]  # by cell; a don't-care cell is left out
+    kind: str  # one of KINDS
+    ranking: tuple[Value, ...] = ()  # its values from the highest priority down, if they are listed
+    unit: str = ""
+
+    @property
+    def lattice(self) -> Lattice:
+        return LATTICES.get(self.kind.removesuffix(" part"), BOOLEAN)
+
+    def value(self, cell: Value) -> Value:
+        if type(cell) is bool:  # from DMN
+            return int(cell) if self.lattice == BOOLEAN else str(cell).lower()
+        return self.lattice.bottom if cell is OPEN else cell
 
 
-class RowOutput(NamedTuple):
-    value: Value
-    cared: int  # the mask of the output columns that the row sets
+@dataclass(frozen=True)
+class Outputs:
+    columns: tuple[Output, ...]
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        kinds, names = {c.kind for c in self.columns}, [c.name for c in self.columns]
+        if kinds <= {"boolean", "bit"}:
+            return boolean_outputs(len(names), names if all(names) else (), bits="bit" in kinds)
+        if len(names) == 1 and kinds <= LATTICES.keys():
+            return self.columns[0].lattice
+        return Product(tuple(column.lattice for column in self.columns))
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        names = tuple(column.name for column in self.columns)
+        unnamed = isinstance(self.lattice, Bits) or all(map(_UNNAMED.fullmatch, names)) or not all(names)
+        return None if unnamed else names
+
+    def value(self, outcome: Outcome) -> Value:
+        if outcome is None:
+            return self.lattice.bottom
+        values = tuple(column.value(cell) for column, cell in zip(self.columns, outcome, strict=True))
+        if isinstance(self.lattice, Bits):
+            return mask_of(i for i, value in enumerate(values) if value)
+        return values if isinstance(self.lattice, Product) else values[0]
+
+    def cared(self, outcome: Outcome) -> int:
+        """The mask of the columns that an outcome sets."""
+        return mask_of(i for i, value in enumerate(outcome or ()) if value is not OPEN)
+
+    def check(self, outcome: tuple[Value, ...]) -> None:
+        if isinstance(self.lattice, Product) and 0 < outcome.count(OPEN) < len(outcome):
+            raise InvalidInput("only where all outputs are yes/no can a row leave some of them open")
 
 
-def read_output(name: str, cells: Cells, kind: str | None) -> Output:
-    if "" in cells:
-        advice = "fill it in, or write - if any value will do"
-        raise at_line(cells[""], f"the row is unfinished: its output {excerpt(name)} is blank; {advice}")
-    keys = {cell: fold(cell) for cell in cells}
-    distinct = set(keys.values())
-    free = wildcards(distinct) - {"any"}
-    truth = None if "any" in distinct else truths(distinct)
-    if not kind:
-        _check_grouping(name, {cell: key for cell, key in keys.items() if key not in free}, cells)
-        kind = "boolean" if truth else _kind(distinct - free - BOUNDS.keys())
-    if kind != "labels" or _all_numbers(distinct - free - {"x"}):
-        free |= {"x"}
+def read_output(cells: Cells, kind: str | None, inputs: Inputs) -> tuple[Output, dict[str, Value]]:
+    """The column, and the value of each of its cells."""
+    if "" in cells.lines:
+        raise cells.error("", "the row is unfinished: its output is blank; write - if any value will do")
+    keys = {cell: fold(cell) for cell in cells.lines}
+    free = {key for key in wildcards(set(keys.values())) if not key[:1].isalpha()}
+    given = {
+        cell: key for cell, key in keys.items() if key not in free and key not in _NOTHING and key != "x"
+    }
+    amounts = _amounts(cells, given) if (kind or "numbers").startswith("numbers") else {}
+    nothing = BOUNDS if kind and kind.startswith("labels") else _NOTHING
+    kind = kind or _kind(set(keys.values()) - free, given, amounts, inputs)
+    if not kind.startswith("labels") or (given and all(key.lstrip("+-").isdigit() for key in given.values())):
+        free |= {"x"}  # among words, X is a label
+    lattice = Output("", kind).lattice
+    units = {amount.unit for amount in amounts.values()} - {""} if lattice == NUMBERS else set()
     spelled: dict[str, str] = {}
-    values = {}
+    values: dict[str, Value] = {}
     for cell, key in keys.items():
         try:
-            if key not in free:
-                values[cell] = _value(spelled.setdefault(key, cell), key, kind, truth or TRUTHS)
+            if len(units) > 1 and cell in amounts and amounts[cell].unit == max(units):
+                raise InvalidInput(f"other cells are in {excerpt(min(units))}; write all in one unit")
+            if lattice == NUMBERS and cell in amounts:
+                values[cell] = NUMBERS.load(as_json(amounts[cell].value))
+            elif key in nothing and lattice != BOOLEAN:
+                values[cell] = nothing[key]
+            else:
+                values[cell] = OPEN if key in free else _value(spelled.setdefault(key, cell), lattice, inputs)
         except InvalidInput as error:
-            raise type(error)(f"line {cells[cell]}: {excerpt(name)}: {error.reason}") from None
-    return Output(name, LATTICES[kind], values)
+            raise cells.error(cell, error) from None
+    return Output(cells.name, kind, unit=min(units, default="")), values
 
 
-def _check_grouping(name: str, keys: Mapping[str, str], cells: Cells) -> None:
-    """Among numbers, 1,250 is more likely a number than a label, but which number is not known."""
-    others = [cell for cell, key in keys.items() if number(key) is None]
-    if others and all(GROUPED.fullmatch(keys[cell]) for cell in others):
-        advice = "write it with no thousands separator, or say --output-type labels"
-        raise at_line(cells[others[0]], f"{excerpt(others[0])} in {excerpt(name)} is ambiguous; {advice}")
+def _amounts(cells: Cells, given: Mapping[str, str]) -> dict[str, Quantity]:
+    """The cells that are numbers. An ambiguous one is refused, unless words make the column one of labels."""
+    amounts, errors = {}, []
+    for cell in given:
+        try:
+            if (amount := read_quantity(cell, cells.style)) and isinstance(amount.value, Decimal):
+                amounts[cell] = amount
+        except InvalidInput as error:
+            errors += [cells.error(cell, f"{error}, or --output-type labels")] * ("--decimal" in error.reason)
+    if errors and len(errors) + len(amounts) == len(given):
+        raise errors[0]
+    return amounts
 
 
-def _all_numbers(keys: set[str]) -> bool:
-    """Among numbers or bit fields, X is a don't-care; among words it is a label."""
-    return bool(keys) and all(key.isdigit() or number(key) is not None for key in keys)
+def _kind(keys: set[str], given: Mapping[str, str], amounts: Mapping[str, Quantity], inputs: Inputs) -> str:
+    """Plain whole numbers are most often the codes of classes."""
+    if "any" not in keys and truths(keys):
+        return "boolean"
+    others = [cell for cell in given if cell not in amounts]
+    if others:
+        return "numbers" if all(_is_formula(cell, inputs) for cell in others) else "labels"
+    if all(key.lstrip("+-").isdigit() for key in given.values()):
+        return "labels"
+    units = {amount.unit for amount in amounts.values() if amount.value or amount.unit}
+    names = any(re.fullmatch(r"[\d.]+[a-z]", key) for key in given.values())  # such as 4G
+    plain = units <= {""} or (len(units) == 1 and units <= UNITS) or units - {""} in ({"$"}, {"€"}, {"£"})
+    return "numbers" if plain and not names else "labels"
 
 
-def _kind(keys: set[str]) -> str:
-    """Whole numbers are most often the codes of classes."""
-    keys = keys - {"x"}
-    numeric = all(number(key) is not None for key in keys)
-    return "numbers" if numeric and not all(key.lstrip("+-").isdigit() for key in keys) else "labels"
+def _is_formula(cell: str, inputs: Inputs) -> bool:
+    try:
+        checked(parse_linear(cell), inputs)
+    except InvalidInput:
+        return False
+    return bool(re.search(r"[*×(]|\s[-+]\s", cell))
 
 
-def _value(cell: str, key: str, kind: str, truth: dict[str, int]) -> Value:
-    if kind == "boolean":
-        if key not in truth:
+def _value(cell: str, lattice: Lattice, inputs: Inputs) -> Value:
+    key = fold(cell)
+    if lattice == BOOLEAN:
+        if key not in TRUTH_WORDS:
             raise InvalidInput(f"expected yes or no, got {excerpt(cell)}")
-        return truth[key]
-    if key in BOUNDS:
-        return BOUNDS[key]
-    value = number(key)
-    whole = value is not None and abs(value) <= MAX_INTEGER and value == value.to_integral_value()
-    if kind == "numbers":
-        if value is None:
+        return TRUTH_WORDS[key]
+    if lattice == NUMBERS:
+        if cell.isidentifier() and cell not in inputs.positions:
             raise InvalidInput(f"expected a number, got {excerpt(cell)}")
-        return NUMBERS.load(int(value) if whole else float(value))
-    if isinstance(value, Decimal) and whole and str(int(value)) == key:
-        return int(value)
-    return LABELS.load(cell if (text := quoted(cell)) is None else text)
+        return checked(parse_linear(cell), inputs)
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", key) and abs(int(key)) < 2**63:
+        return int(key)
+    return LABELS.load(str(cell) if (text := quoted(cell)) is None else text)
 
 
-def combine(outputs: Sequence[Output]) -> Lattice:
-    if all(output.lattice == BOOLEAN for output in outputs):
-        return boolean_outputs(len(outputs), [output.name for output in outputs])
-    return outputs[0].lattice if len(outputs) == 1 else Product(tuple(output.lattice for output in outputs))
-
-
-def result(outputs: Sequence[Output], lattice: Lattice, cells: Sequence[str], line: int) -> RowOutput:
-    pairs = list(zip(outputs, cells, strict=True))
-    values = tuple(output.values.get(cell, output.lattice.bottom) for output, cell in pairs)
-    cared = mask_of(i for i, (output, cell) in enumerate(pairs) if cell in output.values)
-    if not isinstance(lattice, Product):
-        return RowOutput(
-            values[0] if len(values) == 1 else mask_of(i for i, v in enumerate(values) if v), cared
-        )
-    if cared not in (0, (1 << len(values)) - 1):
-        raise at_line(line, "only where all outputs are yes/no can a row leave some of them open")
-    return RowOutput(values, cared)
+def rank(outputs: Sequence[Output], outcome: tuple[Value, ...]) -> list[int]:
+    """Lower is of higher priority. Columns that list no values do not count."""
+    ranks = []
+    for output, value in zip(outputs, outcome, strict=True):
+        if output.ranking and value not in (*output.ranking, None, OPEN):
+            raise InvalidInput(f"{excerpt(value)} is not among the values listed for {excerpt(output.name)}")
+        ranks.append((*output.ranking, value).index(value))
+    return ranks

@@ -1,152 +1,122 @@
-"""From the cells of a table to a target."""
+"""From the cells of a sheet to a target."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import and_
 
-from ...model.concepts import Cnf, Concept, Const, DecisionList, PerBit
-from ...model.lattices import BOOLEAN, Value
+from ...model.inputs import Inputs, KeySet, Region
+from ...model.lattices import Value
 from ...model.target import Target
-from ...protocol.errors import LimitExceeded, excerpt
-from ...protocol.limits import MAX_CONCEPT_PARTS, MAX_VARIABLES, MAX_WIDTH
-from ..bounds import check_size
-from ..cells.sheet import read_sheet
-from ..cells.spelling import SHEET_ERRORS, TRUTHS, fold
-from ..report import Notes, listed, printable
+from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ...protocol.limits import MAX_VARIABLES, MAX_WIDTH
+from ..cells.columns import as_inputs
+from ..cells.declarations import describe_input
+from ..cells.scalars import Style, day_first_shown, marks_shown
+from ..cells.sheet import Sheet
+from ..cells.spelling import OTHERWISE, SHEET_ERRORS, fold
+from ..report import Notes
 from ..text import at_line
-from .audit import audit, has_default
-from .inputs import OTHER, Cells, Column, read_column
+from .audit import audit, describe_outputs
+from .decision import Decision
+from .inputs import Cells, read_column
 from .layout import Layout, read_layout
-from .outputs import Output, RowOutput, combine, read_output, result
-from .sweep import sweep
+from .outputs import Output, Outputs, read_output
+from .policies import ARITHMETIC, policy_named
 
 MAX_TABLE_CELLS = 2**22
+_MOST_OTHERWISE_WORK = 10**6  # such cells, times the table's cells
 
 
 def read_table(
-    text: str,
+    sheet: Sheet,
     notes: Notes,
     *,
     output: Sequence[str] = (),
     ignore: Sequence[str] = (),
     header: bool | None = None,
-    separator: str | None = None,
     output_type: str | None = None,
+    hit_policy: str | None = None,
+    decimal: str | None = None,
+    blanks: str | None = None,
 ) -> Target:
-    sheet = read_sheet(text, "\t" if separator == "tab" else separator, MAX_TABLE_CELLS)
     if len(sheet.rows[0].cells) > MAX_VARIABLES + MAX_WIDTH:
         raise LimitExceeded(f"a table has at most {MAX_VARIABLES:,} inputs and {MAX_WIDTH:,} outputs")
-    layout = read_layout(sheet, notes, header, output, ignore)
-    outputs = [
-        read_output(layout.headings[i].name, _cells(layout, i), output_type or layout.headings[i].kind)
-        for i in layout.outputs
+    layout = read_layout(
+        sheet, notes, header, output, ignore, hit_policy and policy_named(hit_policy), blanks
+    )
+    cells = _cells(layout, sheet.separator, decimal)
+    columns = [read_column(cells[i], layout.headings[i].declared) for i in layout.inputs]
+    notes.understood += [describe_input(column.input, column.unit) for column, _ in columns]
+    inputs = as_inputs([column.input for column, _ in columns])
+    matched = [
+        [keys[row.cells[i]] for row in layout.rows]
+        for i, (_, keys) in zip(layout.inputs, columns, strict=True)
     ]
-    table = _Table(layout, _columns(layout), outputs)
-    _describe(table.columns, outputs, notes)
-    lines = [row.line for row in layout.rows]
-    audit(table.swept, table.columns, table.matches, table.results, lines, notes)
-    variables = tuple(variable for column in table.columns for variable in column.variables)
-    concept = table.concept(lambda found: found.value, table.lattice.bottom)
-    return Target(variables, table.lattice, concept, care=table.care())
+    regions = _with_otherwise(layout, cells, list(zip(*matched, strict=True)), inputs)
+    kind = output_type or ("numbers" if layout.policy in ARITHMETIC else None)
+    outputs, outcomes = _outcomes(layout, cells, kind, inputs)
+    inputs = as_inputs(inputs.as_typed.inputs, [value for outcome in set(outcomes) for value in outcome])
+    table = Decision(inputs, regions, outputs, outcomes, layout.policy)
+    describe_outputs(table, notes)
+    audit(table, [row.line for row in layout.rows], notes)
+    return table.target()
 
 
-def _cells(layout: Layout, column: int) -> Cells:
-    first_lines: dict[str, int] = {}
-    for line, cells in layout.rows:
-        first_lines.setdefault(cells[column], line)
-    if cell := min(SHEET_ERRORS & first_lines.keys(), default=None):
-        raise at_line(first_lines[cell], f"{cell} is a spreadsheet's error; if it is a value, write '{cell}'")
-    return first_lines
-
-
-def _columns(layout: Layout) -> list[Column]:
-    columns, count = [], 0
-    for i in layout.inputs:
-        columns.append(read_column(layout.headings[i].name, _cells(layout, i)))
-        if (count := count + len(columns[-1].variables)) > MAX_VARIABLES:
-            raise LimitExceeded(f"the columns' values make more than {MAX_VARIABLES:,} variables")
+def _cells(layout: Layout, separator: str, decimal: str | None) -> dict[int, Cells]:
+    """Each column that is used, with the way that it writes numbers and dates."""
+    lines: dict[int, dict[str, int]] = {
+        i: {row.cells[i]: row.line for row in reversed(layout.rows)} for i in layout.inputs + layout.outputs
+    }
+    marks = {i: marks_shown(lines[i], separator if i in layout.inputs else None) for i in lines}
+    comma, columns = any("," in shown for shown in marks.values()), {}
+    for i, shown in marks.items():
+        heading = layout.headings[i]
+        shown = {"." if decimal == "point" else ","} if decimal else shown or set("," * comma)
+        usual = "." if not shown and (separator == "," or heading.declared or heading.kind) else None
+        mark = min(shown) if len(shown) == 1 else usual
+        style = Style(mark, len(shown) == 1, day_first_shown(lines[i]))
+        columns[i] = Cells(
+            heading.name, heading.number, dict(sorted(lines[i].items(), key=lambda c: c[1])), style
+        )
+        if cell := min(SHEET_ERRORS & lines[i].keys(), default=None):
+            raise columns[i].error(cell, f"{cell} is a spreadsheet's error; if it is a value, write '{cell}'")
     return columns
 
 
-def _describe(columns: Sequence[Column], outputs: Sequence[Output], notes: Notes) -> None:
-    notes.facts["columns"] = [
-        {"name": column.name, "cases": list(column.cases), "variables": list(column.variables)}
-        for column in columns
-    ]
-    notes.understood += [f"  in  {printable(column.name)}: {column.meaning}" for column in columns]
-    for name, _, values in outputs:
-        spelled = {value: cell for cell, value in reversed(values.items())}
-        notes.understood.append(f"  out {printable(name)}: {listed(sorted(spelled.values()))}")
-    if any(len(column.variables) > 1 for column in columns):
-        notes.understood.append("Of one column's variables, the first that is 1 picks the case.")
-    _note_slips(columns, outputs, notes)
+def _with_otherwise(
+    layout: Layout, cells: dict[int, Cells], regions: list[Region], inputs: Inputs
+) -> list[Region]:
+    """`otherwise` leaves out what rival rows name in its column. Earlier rows may win in any case."""
+    work = 0
+    for position, i in enumerate(layout.inputs):
+        words = {cell for cell in cells[i].lines if fold(cell) in OTHERWISE}
+        every = inputs.as_typed[position].keys
+        rows = [k for k, row in enumerate(layout.rows) if row.cells[i] in words] if words else []
+        named = [(k, region) for k, region in enumerate(regions) if region[position] != every] if rows else []
+        for k in rows:
+            rivals = [region for other, region in named if other > k or layout.policy != "first"]
+            if (work := work + len(rivals)) > _MOST_OTHERWISE_WORK:
+                raise LimitExceeded(f"too many cells are {excerpt(min(words))}; write them as not(…)")
+            taken = KeySet.union(rival[position] for rival in rivals if all(map(and_, rival, regions[k])))
+            regions[k] = (*regions[k][:position], every - taken, *regions[k][position + 1 :])
+    return regions
 
 
-def _note_slips(columns: Sequence[Column], outputs: Sequence[Output], notes: Notes) -> None:
-    labelled = [(output.name, list(output.values)) for output in outputs if output.lattice != BOOLEAN]
-    for name, values in [*((column.name, list(column.cases)) for column in columns), *labelled]:
-        words = [value for value in values if fold(value) not in TRUTHS and value != OTHER]
-        both = {0, 1} <= {TRUTHS.get(fold(value)) for value in values}
-        if both and len(words) == 1 and not words[0].isdigit():
-            notes.warnings.append(f"{excerpt(name)} would be yes or no, but for {excerpt(words[0])}.")
-
-
-class _Table:
-    def __init__(self, layout: Layout, columns: list[Column], outputs: list[Output]) -> None:
-        self.columns, self.width, self.lattice = columns, len(outputs), combine(outputs)
-        self.cells = [[row.cells[i] for row in layout.rows] for i in layout.inputs]
-        self.matches = [
-            [c.matches[cell] for cell in cells] for c, cells in zip(columns, self.cells, strict=True)
-        ]
-        known: dict[tuple[str, ...], RowOutput] = {}
-        self.results = []
-        for line, cells in layout.rows:
-            if (key := tuple([cells[i] for i in layout.outputs])) not in known:
-                known[key] = result(outputs, self.lattice, key, line)
-            self.results.append(known[key])
-        self.swept = sweep(self.matches, [len(column.cases) for column in columns])
-
-    def concept(self, value: Callable[[RowOutput], Value], default: Value) -> Concept:
-        """A decision diagram; or the rows as a decision list, where that is smaller."""
-        values = [value(found) for found in self.results]
-        tree = self.swept and self.swept.tree(lambda row: default if row is None else values[row])
-        if tree and (tree.size <= self._list_size or len(values) >= MAX_CONCEPT_PARTS):
-            return tree
-        check_size(self._list_size)
-        return DecisionList(tuple(zip(self._conditions, map(Const, values), strict=True)), Const(default))
-
-    def care(self) -> Concept | None:
-        every, cared = (1 << self.width) - 1, {found.cared for found in self.results}
-        if cared == {every} and (
-            all(self.swept.ends) if self.swept else has_default(self.columns, self.matches)
-        ):
-            return None
-        if cared <= {0, every}:
-            return self._care_of(0)
-        check_size(
-            self.width * (len(self.results) + (self.swept.size if self.swept else self._list_size)) // 2
-        )
-        return PerBit(tuple(map(self._care_of, range(self.width))))
-
-    def _care_of(self, bit: int) -> Concept:
-        return self.concept(lambda found: found.cared >> bit & 1, 0)
-
-    @cached_property
-    def _list_size(self) -> int:
-        size = 2 + 2 * len(self.results)
-        for column, cells in zip(self.columns, self.cells, strict=True):
-            size += sum(column.size(cell) * count for cell, count in Counter(cells).items())
-        return size
-
-    @cached_property
-    def _conditions(self) -> list[Concept]:
-        firsts = accumulate((len(column.variables) for column in self.columns), initial=0)
-        clauses = [
-            {cell: tuple(column.clauses(cell, first)) for cell in column.matches}
-            for column, first in zip(self.columns, firsts, strict=False)
-        ]
-        return [
-            Cnf(tuple([clause for known, cell in zip(clauses, cells, strict=True) for clause in known[cell]]))
-            for cells in zip(*self.cells, strict=True)
-        ]
+def _outcomes(
+    layout: Layout, cells: dict[int, Cells], kind: str | None, inputs: Inputs
+) -> tuple[Outputs, list[tuple[Value, ...]]]:
+    columns: list[Output] = []
+    values = []
+    for i in layout.outputs:
+        heading = layout.headings[i]
+        lines = dict.fromkeys(heading.ranking, layout.rows[0].line) | dict(cells[i].lines)
+        column, known = read_output(cells[i]._replace(lines=lines), kind or heading.kind, inputs)
+        columns.append(replace(column, ranking=tuple(known[cell] for cell in heading.ranking)))
+        values.append([known[row.cells[i]] for row in layout.rows])
+    outputs, outcomes = Outputs(tuple(columns)), list(zip(*values, strict=True))
+    for outcome, row in dict(zip(reversed(outcomes), reversed(layout.rows), strict=True)).items():
+        try:
+            outputs.check(outcome)
+        except InvalidInput as error:
+            raise at_line(row.line, error.reason) from None
+    return outputs, outcomes

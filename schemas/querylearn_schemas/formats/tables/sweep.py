@@ -1,48 +1,89 @@
 """All the cases of a table at once, column by column.
 
-A state is the rows that still match. Cases that leave the same rows share a state, so the states are the
-nodes of a decision diagram, and the last ones tell which rows win, clash or are missing.
+A column's values fall into pieces that no cell tells apart, and a case is one piece of each column. A state
+is the rows that still match. Cases that leave the same rows share a state, so the states are the nodes of a
+decision diagram, and the last ones tell which rows win, clash or are missing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
+from operator import and_, or_
 
-from ...model.concepts import Tree, TreeBuilder
+from ...model.concepts import Test, TestTable, Tree, TreeBuilder
+from ...model.inputs import NULL, Flag, Input, KeySet, Ordered
 from ...model.lattices import Value
 from ...model.points import bits_of
 
 State = tuple[int, ...]
 
-WORK = 3_000_000  # steps beyond one for each cell; wildcards can make the states exponentially many
+
+class Pieces:
+    """Of an ordered input, null and the ranges between the cells' ends. Of any other, each named value."""
+
+    def __init__(self, one: Input, cells: Collection[KeySet]) -> None:
+        self.input = one
+        if isinstance(one, Ordered):
+            edges = {edge for keys in (one.keys, *cells) for edge in keys.edges}
+            self.starts = [edge for edge in sorted(edges) if edge in one.keys]
+        else:
+            named = {key for keys in cells for key in (one.keys - keys if keys.endless else keys)}
+            self._unnamed = KeySet(one.keys.edges[-1:] * one.keys.endless)
+            self.starts = sorted({*named, *one.keys - self._unnamed, *self._unnamed.edges})
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def mask(self, keys: KeySet) -> int:
+        mask = 0
+        for edge in keys.edges:
+            mask ^= (1 << bisect_left(self.starts, edge)) - 1
+        return mask ^ ((1 << len(self.starts)) - 1) * keys.endless
+
+    def keys(self, piece: int) -> KeySet:
+        start, after = self.starts[piece], self.starts[piece + 1 :]
+        if isinstance(self.input, Ordered):
+            return self.input.keys & KeySet((start, *after[:1]))
+        return self._unnamed - KeySet.of(after) if start in self._unnamed.edges else KeySet.of([start])
+
+    def choose(self, position: int, nodes: list[int], builder: TreeBuilder, tests: TestTable) -> int:
+        """A node that leads from each piece to its node."""
+        one = self.input
+        if isinstance(one, Ordered) or (isinstance(one, Flag) and not one.optional):
+            runs = [(NULL, nodes[0])]
+            runs += [
+                (start, b) for start, (a, b) in zip(self.starts[1:], pairwise(nodes), strict=True) if a != b
+            ]
+            while len(runs) > 1:  # neighbours are joined, so the tree is balanced
+                runs = [
+                    (low[0], builder.split(tests.variable(Test.at_least(position, high[0])), low[1], high[1]))
+                    for low, high in zip(runs[::2], runs[1::2], strict=False)
+                ] + runs[len(runs) // 2 * 2 :]
+            return runs[0][1]
+        node = rest = nodes[self.starts.index(self._unnamed.first) if self._unnamed else -1]
+        for start, following in zip(self.starts, nodes, strict=True):
+            if following != rest:
+                node = builder.split(tests.variable(Test.among(position, [start])), node, following)
+        return node
 
 
 @dataclass(frozen=True)
 class Sweep:
-    steps: list[list[list[int]]]  # for each column and each state before it: the state after each case
+    steps: list[list[list[int]]]  # for each column and each state before it: the state after each piece
     ends: list[State]
 
-    @property
-    def size(self) -> int:
-        return len(self.ends) + sum(len(step) * (len(step[0]) - 1) for step in self.steps)
-
-    def tree(self, value: Callable[[int | None], Value]) -> Tree:
-        """The diagram that gives `value(winning row)`, and `value(None)` where no row matches."""
+    def tree(self, values: Sequence[Value], columns: Sequence[Pieces], tests: TestTable) -> Tree:
+        """The diagram that has a value for each of `ends`."""
         builder = TreeBuilder(share=True)
-        nodes = [builder.value(value(rows[0] if rows else None)) for rows in self.ends]
-        firsts = list(accumulate((len(step[0]) - 1 for step in self.steps), initial=0))
-        for step, first in zip(reversed(self.steps), reversed(firsts[:-1]), strict=True):
-            before = []
-            for after in step:
-                node = nodes[after[-1]]
-                for case in reversed(range(len(after) - 1)):
-                    node = builder.split(first + case, node, nodes[after[case]])
-                before.append(node)
-            nodes = before
+        nodes = list(map(builder.value, values))
+        for position, step in reversed(list(enumerate(self.steps))):
+            choose = columns[position].choose
+            nodes = [choose(position, [nodes[state] for state in after], builder, tests) for after in step]
         return builder.build(nodes[0])
 
     def uncovered(self, most: int) -> tuple[int, list[list[int]]]:
-        """How many cases no row matches, and the first few, each as one case of each column."""
+        """How many cases no row matches, and the first few, each as one piece of each column."""
         counts = [[int(not rows) for rows in self.ends]]
         for step in reversed(self.steps):
             counts.append([sum(map(counts[-1].__getitem__, after)) for after in step])
@@ -62,26 +103,69 @@ class Sweep:
         return counts[0][0], list(islice(paths(), most))
 
 
-def sweep(matches: Sequence[Sequence[int]], sizes: Sequence[int]) -> Sweep | None:
-    """`matches[column][row]` is a mask of the column's `sizes[column]` cases. None if it is too much work."""
+def sweep(
+    matches: Sequence[Sequence[int]],
+    sizes: Sequence[int],
+    work: int,
+    summary: Callable[[State], Hashable] | None = None,
+) -> Sweep | None:
+    """`matches[column][row]` is a mask of the column's `sizes[column]` pieces. None if it is too much work.
+
+    Of the rows that match whatever the remaining columns hold, only their `summary` tells states apart.
+    """
     states: list[State] = [tuple(range(len(matches[0])))]
-    steps, work = [], WORK + 2 * len(matches) * len(matches[0])
-    for column, size in zip(matches, sizes, strict=True):
-        if sum(map(int.bit_count, column)) > work:
+    steps, work = [], work + 2 * len(matches) * len(matches[0])
+    tested = {
+        row: position
+        for position, (column, size) in enumerate(zip(matches, sizes, strict=True) if summary else ())
+        for row, mask in enumerate(column)
+        if mask.bit_count() < size
+    }
+    for position, (column, size) in enumerate(zip(matches, sizes, strict=True)):
+        counts = list(map(int.bit_count, column))
+        work -= sum(4 * size + sum(map(counts.__getitem__, rows)) for rows in states)
+        if work < 0:
             return None
-        cases_of = {mask: bits_of(mask) for mask in set(column)}
-        cases = [cases_of[mask] for mask in column]
+        pieces_of = {mask: bits_of(mask) for mask in set(column)}
+        pieces = [pieces_of[mask] for mask in column]
         numbers: dict[State, int] = {}
         step = []
         for rows in states:
             left: list[list[int]] = [[] for _ in range(size)]
-            work -= 4 * size
             for row in rows:
-                if (work := work - len(cases[row])) < 0:
-                    return None
-                for case in cases[row]:
-                    left[case].append(row)
+                for piece in pieces[row]:
+                    left[piece].append(row)
             step.append([numbers.setdefault(tuple(still), len(numbers)) for still in left])
-        steps.append(step)
         states = list(numbers)
+        if summary:
+            step, states = _merged(step, states, {row for row in tested if tested[row] > position}, summary)
+        steps.append(step)
     return Sweep(steps, states)
+
+
+def _merged(
+    step: list[list[int]], states: list[State], undecided: set[int], summary: Callable[[State], Hashable]
+) -> tuple[list[list[int]], list[State]]:
+    kept: dict[Hashable, tuple[int, State]] = {}
+    moved = []
+    for rows in states:
+        decided = tuple(row for row in rows if row not in undecided)
+        key = (tuple(row for row in rows if row in undecided), bool(decided), summary(decided))
+        moved.append(kept.setdefault(key, (len(kept), rows))[0])
+    return [[moved[state] for state in after] for after in step], [rows for _, rows in kept.values()]
+
+
+def overlaps(matches: Sequence[Sequence[int]], sizes: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The pairs of rows that share a case. Only rows whose first and last pieces allow it are compared."""
+    near = [(1 << row) - 1 for row in range(len(matches[0]))]
+    for column, size in zip(matches, sizes, strict=True):
+        ends = [((mask & -mask).bit_length(), mask.bit_length()) for mask in column]
+        starting, ending = [0] * (size + 1), [0] * (size + 1)
+        for row, (first, last) in enumerate(ends):
+            starting[first] |= 1 << row
+            ending[last] |= 1 << row
+        started, going = list(accumulate(starting, or_)), list(accumulate(reversed(ending), or_))[::-1]
+        near = [rows & started[last] & going[first] for rows, (first, last) in zip(near, ends, strict=True)]
+    rows = list(zip(*matches, strict=True))
+    for b, earlier in enumerate(near):
+        yield from ((a, b) for a in bits_of(earlier) if all(map(and_, rows[a], rows[b])))

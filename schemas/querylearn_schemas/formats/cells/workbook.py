@@ -1,0 +1,43 @@
+"""One sheet of an Excel or OpenDocument workbook, as rows of text."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from ...protocol.errors import InvalidInput, LimitExceeded
+from .scalars import Numeric
+from .sheet import Row, Sheet, trimmed
+
+MAX_UNPACKED_BYTES = 2**27
+MAX_MEMORY = 2**30
+MAX_SECONDS = 30
+
+_SCRIPT = Path(__file__).with_name("workbook_process.py")
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_workbook(data: bytes, sheet: str | None, most_cells: int) -> Sheet:
+    limits = {"cells": most_cells, "unpacked": MAX_UNPACKED_BYTES, "memory": MAX_MEMORY}
+    command = [sys.executable, "-P", str(_SCRIPT), json.dumps([sheet and sheet[:200], limits])]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise LimitExceeded(f"a workbook must open within {MAX_SECONDS} seconds") from None
+    if b"memory allocation" in done.stderr:
+        advice = "delete cells that lie far from the table"
+        raise LimitExceeded(f"a workbook must open in {MAX_MEMORY:,} bytes of memory; {advice}")
+    if done.returncode:
+        raise InvalidInput("the workbook is damaged")
+    reply = json.loads(done.stdout)
+    if "refusal" in reply:
+        raise (LimitExceeded if reply.get("limit") else InvalidInput)(reply["refusal"])
+    rows = [
+        Row(line, [cell if type(cell) is str else Numeric(cell[0]) for cell in cells])
+        for line, cells in enumerate(reply["rows"], reply["top"] + 1)
+        if any(cells)
+    ]
+    return trimmed(rows, "", reply["left"] + 1)._replace(name=reply["name"])

@@ -1,0 +1,1 @@
+"""Decision Model and Notation: decision tables in XML."""
