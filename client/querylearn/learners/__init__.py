@@ -14,6 +14,7 @@ class BuiltIn(NamedTuple):
     function: str  # module:name, under this package
     summary: str
     query: Literal["eq", "sq"] | None = "eq"
+    typed: str | None = None  # the function for typed inputs; without one, the adaptor runs `function`
 
     def load(self) -> Any:
         return pkgutil.resolve_name(f"{__name__}.{self.function}")
@@ -22,8 +23,14 @@ class BuiltIn(NamedTuple):
 DEFAULT = "auto"
 
 LEARNERS = {
-    "auto": BuiltIn("auto:auto", "Any target: races the learners below on one cache"),
-    "tree": BuiltIn("tree:tree", "A decision tree close to the smallest, over any output domain"),
+    "auto": BuiltIn(
+        "auto:auto", "Any target: races the learners below on one cache", typed="typed.portfolio:auto_typed"
+    ),
+    "tree": BuiltIn(
+        "tree:tree",
+        "A decision tree close to the smallest, over any output domain",
+        typed="typed.learner:typed_tree",
+    ),
     "dnf": BuiltIn("dnf:dnf", "A short DNF, one output bit at a time"),
     "cnf": BuiltIn("dnf:cnf", "A short CNF, one output bit at a time"),
     "branching": BuiltIn(

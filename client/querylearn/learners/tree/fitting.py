@@ -7,48 +7,48 @@ wherever the evidence still calls for them, so what has been learned below survi
 Nothing here recurses, since a tree can be thousands of tests deep.
 """
 
-from ..evidence import Evidence
-from .nodes import Fork, Leaf, Node, join, stamp
+from .nodes import Fork, Leaf, Node, Part, join, stamp
 from .ranking import Ranking
-from .regions import Region, everything, halves
+from .sample import Sample
 
 _SMALL = 32  # a subtree with more edges is reviewed only when they, or its smaller branch, grow by _GROWTH
 _GROWTH = 1.12
 
-_Plan = list[Node | tuple[int, Region, Fork | None]]  # in preorder: a subtree, or a test and its predecessor
+_Plan = list[Node | tuple[int, Part, Fork | None]]  # in preorder: a subtree, or a test and its predecessor
 
 
-def refit(seen: Evidence, old: Node | None) -> Node:
+def refit(sample: Sample, old: Node | None) -> Node:
     """The tree for all the evidence, from the tree for some of it."""
-    return _fit(seen, everything(seen), old, review=True)
+    return _fit(sample, sample.everything(), old, review=True)
 
 
-def _fit(seen: Evidence, region: Region, model: Node | None, review: bool = False) -> Node:
+def _fit(sample: Sample, part: Part, model: Node | None, review: bool = False) -> Node:
     """A subtree shaped like `model`. With `review`, rivals may replace parts."""
     built: list[Node] = []
-    for item in reversed(_plan(seen, region, model, review)):
+    for item in reversed(_plan(sample, part, model, review)):
         if isinstance(item, tuple):
-            variable, region, old = item
-            item = join(variable, built.pop(), built.pop(), region)
+            variable, part, old = item
+            item = join(variable, built.pop(), built.pop(), part)
             item.reviewed = old.reviewed if old else 0
-            if review and _due(item, old, edges := region[3].bit_count()):
-                item = _cheapest(seen, region, item) if item.cost > 2 else item
+            if review and _due(item, old, edges := part[3].bit_count()):
+                item = _cheapest(sample, part, item) if item.cost > 2 else item
                 if isinstance(item, Fork):
                     item.reviewed = edges
         built.append(item)
     return built[0]
 
 
-def _plan(seen: Evidence, region: Region, model: Node | None, review: bool) -> _Plan:
+def _plan(sample: Sample, part: Part, model: Node | None, review: bool) -> _Plan:
     plan: _Plan = []
-    pending = [(region, model)]
+    pending = [(part, model)]
     while pending:
-        region, model = pending.pop()
-        fixed, values, points, edges = region
-        if not edges:
-            value = seen.values[points.bit_length() - 1]
-            plan.append(Leaf(value, points & seen.having[value] != points))
-            continue
+        part, model = pending.pop()
+        fixed, values, points, edges = part
+        if not edges or sample.overlapping:
+            value, right = sample.explain(points)
+            if not edges or right == points:
+                plan.append(Leaf(value, right != points))
+                continue
         old = None
         while type(model) is Fork:
             variable = model.variable
@@ -57,19 +57,21 @@ def _plan(seen: Evidence, region: Region, model: Node | None, review: bool) -> _
             elif model.stamp[0] == fixed and model.stamp[1] == values:
                 old = model
                 break
-            elif edges & seen.edges_on[variable]:
+            elif edges & sample.edges_on[variable]:
                 break
             else:  # no edge calls for this test, so follow the branch that holds most of them
-                high = (edges & seen.edge_points.columns[variable]).bit_count()
+                high = (edges & sample.edge_columns[variable]).bit_count()
                 model = model.high if 2 * high > edges.bit_count() else model.low
         else:
             several = edges & edges - 1
-            variable = Ranking(seen, edges).best()[0] if several else seen.edges[edges.bit_length() - 1][1]
-        if old and old.stamp == stamp(region) and (old.reviewed or not review):
+            variable = (
+                Ranking(sample, edges).best()[0] if several else sample.edges[edges.bit_length() - 1][1]
+            )
+        if old and old.stamp == stamp(part) and (old.reviewed or not review):
             plan.append(old)
         else:
-            plan.append((variable, region, old))
-            low_half, high_half = halves(seen, region, variable)
+            plan.append((variable, part, old))
+            low_half, high_half = sample.halves(part, variable)
             pending += (high_half, model), (low_half, model)
     return plan
 
@@ -83,19 +85,19 @@ def _due(fork: Fork, old: Fork | None, edges: int) -> bool:
     return edges > old.reviewed or fork.cost > old.cost
 
 
-def _cheapest(seen: Evidence, region: Region, fork: Fork) -> Node:
+def _cheapest(sample: Sample, part: Part, fork: Fork) -> Node:
     """The cheapest of the subtree, its promotions, and its larger branch alone. Rank settles a tie."""
-    ranking = Ranking(seen, region[3])
+    ranking = Ranking(sample, part[3])
     variables, current, low, high = ranking.best(), fork.variable, fork.low, fork.high
     if isinstance(low, Fork) and isinstance(high, Fork) and low.variable == high.variable:
         variables.append(low.variable)
     for variable in dict.fromkeys(variables):
         to_beat, rank = (fork.cost, ranking.rank(fork.variable)), ranking.rank(variable)
         if variable != current and (ranking.fewest_leaves(variable), rank) < to_beat:
-            low, high = (_fit(seen, half, fork) for half in halves(seen, region, variable))
+            low, high = (_fit(sample, half, fork) for half in sample.halves(part, variable))
             if (low.cost + high.cost, rank) < to_beat:
-                fork = join(variable, low, high, region)
+                fork = join(variable, low, high, part)
     if fork.cost <= ranking.fewest_leaves():
         return fork
-    rival = _fit(seen, region, fork.low if fork.smaller is fork.high else fork.high)
+    rival = _fit(sample, part, fork.low if fork.smaller is fork.high else fork.high)
     return rival if rival.cost < fork.cost else fork

@@ -6,8 +6,9 @@ from typing import ClassVar
 from querylearn_schemas.model.concepts import Concept, Const, Tree
 from querylearn_schemas.model.lattices import Value
 
-from .regions import Region
-
+# The part of the sample that reaches a node: the masks of the variables tested on the way and of those that
+# held, then of the points and the edges that lie wholly inside. A plain tuple, since fitting makes millions.
+Part = tuple[int, int, int, int]
 Stamp = tuple[int, int, int, int]
 
 
@@ -45,14 +46,23 @@ class Fork:
 Node = Leaf | Fork
 
 
-def stamp(region: Region) -> Stamp:
-    """The cube, with its latest point and edge. Evidence only grows, so equal stamps mean equal regions."""
-    fixed, values, points, edges = region
+def stamp(part: Part) -> Stamp:
+    """The cube, with its latest point and edge. Evidence only grows, so equal stamps mean equal parts."""
+    fixed, values, points, edges = part
     return fixed, values, points.bit_length(), edges.bit_length()
 
 
-def join(variable: int, low: Node, high: Node, region: Region) -> Fork:
-    return Fork(variable, low, high, low.leaves + high.leaves, low.mixed + high.mixed, stamp(region))
+def unstamp(root: Node) -> None:
+    """Have the next fit go over the whole tree."""
+    nodes = [root]
+    for node in nodes:
+        if isinstance(node, Fork):
+            node.stamp, node.reviewed = (-1, 0, 0, 0), 0
+            nodes += node.low, node.high
+
+
+def join(variable: int, low: Node, high: Node, part: Part) -> Fork:
+    return Fork(variable, low, high, low.leaves + high.leaves, low.mixed + high.mixed, stamp(part))
 
 
 def as_concept(root: Node) -> Concept:

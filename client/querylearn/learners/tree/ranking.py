@@ -8,7 +8,7 @@ from math import log
 
 from querylearn_schemas.model.points import bits_of, mask_of
 
-from ..evidence import Evidence
+from .sample import Sample
 
 _OWN_EDGE = 0.7  # a variable near the root is on many paths, and so gathers edges
 _ODDS = 1.5  # against one more edge on the same side by chance; below 2, as edges found nearby share bits
@@ -18,10 +18,17 @@ _MARGIN = 2.0  # by which a rival's score may fall short of the best
 
 
 class Ranking:
-    def __init__(self, seen: Evidence, edges: int) -> None:
+    def __init__(self, sample: Sample, edges: int) -> None:
         groups: dict[int, list[int]] = {}
-        for point, variable in map(seen.edges.__getitem__, bits_of(edges)):
+        self._needed = set[int]()  # each is alone in cutting some edge
+        for position in bits_of(edges):
+            point, variable = sample.edges[position]
             groups.setdefault(variable, []).append(point)
+            if position in sample.also_cut_by:
+                for other in sample.also_cut_by[position]:
+                    groups.setdefault(other, []).append(point)
+            else:
+                self._needed.add(variable)
         present = mask_of(groups)
         self._scores = {variable: _OWN_EDGE * len(points) for variable, points in groups.items()}
         self._parted_by: list[int] = []  # for each variable with several edges, the others that part them
@@ -30,7 +37,8 @@ class Ranking:
                 others, parting = present ^ 1 << variable, 0
                 for point in points:
                     parting |= point ^ points[0]
-                self._parted_by.append(others & parting)
+                if variable in self._needed:
+                    self._parted_by.append(others & parting)
                 self._scores[variable] += log(2)
                 gain = log(1 + _ODDS ** min(len(points) - 1, _MOST_EDGES))
                 for other in bits_of(others & ~parting):
@@ -49,4 +57,4 @@ class Ranking:
     def fewest_leaves(self, root: int | None = None) -> int:
         """A lower bound: each variable is tested once, and twice if the root parts its edges."""
         twice = 0 if root is None else sum(parting >> root & 1 for parting in self._parted_by)
-        return 1 + len(self._scores) + twice
+        return 1 + len(self._needed) + twice

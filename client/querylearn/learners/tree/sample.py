@@ -1,0 +1,69 @@
+"""The known points and edges as a tree is fitted to them. A set of either is a mask over their positions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.model.inputs import Point
+from querylearn_schemas.model.lattices import Value
+
+from ...oracles.cached_target import CachedTarget
+from ..edges import Edge
+from .nodes import Node, Part
+
+
+class Sample(ABC):
+    """A variable is a flag, or a test on a typed input. It cuts an edge if it tells its two ends apart."""
+
+    f: CachedTarget
+    values: Sequence[Value]  # of each point
+    having: Mapping[Value, int]  # for each value of a leaf, the points at which it is right
+    columns: Sequence[int]  # for each variable, the points at which it holds
+    edges: Sequence[Edge]
+    edges_on: Sequence[int]  # for each variable, the edges that it cuts
+    edge_columns: Sequence[int]  # for each variable, the edges at whose first end it holds
+    also_cut_by: Mapping[int, list[int]] = {}  # for an edge that several variables cut, all but its own
+    dropped = 0  # the edges that a leaf may hold after all
+    overlapping = False  # whether two values of a leaf can be right at one point
+    revision = 0  # it rises when points that were already known get another meaning
+
+    @abstractmethod
+    def update(self) -> int:
+        """Take in the new points, and return how many are known."""
+
+    @abstractmethod
+    def search(self, root: Node, leaves: Sequence[Part], ways: int) -> None:
+        """Look for an edge in each of these mixed leaves. A round trip cuts each search into `ways`."""
+
+    @abstractmethod
+    def draw(self, rng: Random, leaf: Part, count: int) -> list[Point]:
+        """Points at which to test a leaf."""
+
+    @abstractmethod
+    def concept(self, root: Node) -> Concept: ...
+
+    def everything(self) -> Part:
+        return 0, 0, (1 << len(self.values)) - 1, (1 << len(self.edges)) - 1 ^ self.dropped
+
+    def halves(self, part: Part, variable: int) -> tuple[Part, Part]:
+        """Where the variable fails, and where it holds. The edges that it cuts lie in neither."""
+        fixed, values, points, edges = part
+        bit, edges = 1 << variable, edges ^ edges & self.edges_on[variable]
+        high_points, high_edges = points & self.columns[variable], edges & self.edge_columns[variable]
+        return (
+            (fixed | bit, values, points ^ high_points, edges ^ high_edges),
+            (fixed | bit, values | bit, high_points, high_edges),
+        )
+
+    def explain(self, points: int) -> tuple[Value, int]:
+        """A leaf's value that is right at the latest of these points, and those at which it is right."""
+        value = self.values[points.bit_length() - 1]
+        return value, points & self.having[value]
+
+    def odd_one_out(self, points: int) -> tuple[int, Value]:
+        """The position of a point whose value is rare in a mixed leaf, and that value."""
+        value, alike = self.explain(points)
+        if 2 * alike.bit_count() > points.bit_count():
+            value, alike = self.explain(points ^ alike)
+        return alike.bit_length() - 1, value

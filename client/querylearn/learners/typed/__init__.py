@@ -1,0 +1,1 @@
+"""Learners of typed targets."""

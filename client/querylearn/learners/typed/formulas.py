@@ -1,0 +1,118 @@
+"""The shortest linear formula through some points, whose values may have been rounded."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from querylearn_schemas.model.inputs import NULL, Numeric, Point, TypedInputs
+from querylearn_schemas.model.lattices import Linear, Value, linear
+from querylearn_schemas.model.lattices.formulas import exact, worked_out
+
+from ...oracles.cache import Labelled
+from ...oracles.testing.settings import ROUNDING, close
+from .roundness import shortest
+
+_MOST_DECIMALS = 9  # a value with more has not been rounded
+_TRIES = 40  # at a slope; each rules out the last, and two or three are usual
+
+
+def is_number(value: Value) -> bool:
+    return type(value) in (int, float)
+
+
+class Formulas:
+    def __init__(self, inputs: TypedInputs, tolerance: float) -> None:
+        self._inputs, self._tolerance = inputs, tolerance
+
+    def is_right(self, formula: Value, point: Point, value: Value) -> bool:
+        guess = worked_out(formula, self._inputs, point)
+        return bool(guess == value or (self._tolerance and close(value, guess, self._tolerance)))
+
+    def slopes(self, formula: Value) -> dict[int, Fraction]:
+        """By the inputs' positions."""
+        terms = formula.terms if isinstance(formula, Linear) else ()
+        return {self._inputs.positions[name]: Fraction(exact(slope)) for name, slope in terms}
+
+    def through(self, points: Sequence[Labelled], slopes: Mapping[int, Fraction], free: int | None) -> Value:
+        """A formula with these slopes, and any along the input `free`. None if there is none.
+
+        One that needs no rounding is preferred, unless its slope is much the longer.
+        """
+        slopes = {i: slope for i, slope in slopes.items() if i != free}
+        read = [*slopes, *[free] * (free is not None)]
+        if not all(is_number(value) and all(point[i] != NULL for i in read) for point, value in points):
+            return None
+        decimals = max(_decimals(value) for _, value in points)
+        found = [
+            formula
+            for rounding in [None, *[decimals] * (decimals <= _MOST_DECIMALS)]
+            if (formula := next(self._fitting(points, slopes, free, rounding), None)) is not None
+        ]
+        return min(found, key=_length, default=None)
+
+    def _fitting(
+        self,
+        points: Sequence[Labelled],
+        slopes: Mapping[int, Fraction],
+        free: int | None,
+        decimals: int | None,
+    ) -> Iterator[Value]:
+        rows = []  # the free input, and the range of what its term and the constant add up to
+        for point, value in points:
+            rest = Fraction(exact(value)) - sum(slope * self._number(point, i) for i, slope in slopes.items())
+            slack = Fraction(math.ulp(value) + (self._tolerance and self._tolerance + ROUNDING * abs(value)))
+            slack = slack if decimals is None else max(slack, Fraction(1, 2 * 10**decimals))
+            rows.append((0 if free is None else self._number(point, free), rest - slack, rest + slack))
+        if (line := _line(rows)) is None:
+            return
+        slope, low, high = line
+        terms = {self._inputs.names[i]: _plain(a) for i, a in (*slopes.items(), (free or 0, slope)) if a}
+        for margin in 0, (high - low) / 1000:  # an end of the range may round the other way
+            constant = _plain(shortest(low + margin, high - margin, (low + high) / 2))
+            if all(map(math.isfinite, [constant, *terms.values()])):
+                formula = linear(constant, terms, decimals)
+                if all(self.is_right(formula, point, value) for point, value in points):
+                    yield formula
+
+    def _number(self, point: Point, position: int) -> Fraction:
+        one = self._inputs[position]
+        return Fraction(one.decimal(point[position]) if isinstance(one, Numeric) else point[position])
+
+
+def _line(
+    rows: Sequence[tuple[Fraction | int, Fraction, Fraction]],
+) -> tuple[Fraction, Fraction, Fraction] | None:
+    """The shortest slope of a line through every row's range, and the range of the line's height at 0."""
+    (x0, low0, high0), (x1, low1, high1) = min(rows), max(rows)
+    least, most = ((low1 - high0) / (x1 - x0), (high1 - low0) / (x1 - x0)) if x1 > x0 else (Fraction(0),) * 2
+    for _ in range(_TRIES):
+        margin = (most - least) / 1000
+        slope = Fraction(shortest(least + margin, most - margin, (least + most) / 2))
+        low, above = max((low - slope * x, x) for x, low, _ in rows)
+        high, below = min((high - slope * x, x) for x, _, high in rows)
+        if low < high:
+            return slope, low, high
+        if above == below:
+            break
+        limit = slope + (low - high) / (above - below)  # the slope at which these two rows just agree
+        least, most = (limit, most) if above > below else (least, limit)
+        if least >= most:
+            break
+    return None
+
+
+def _decimals(number: float) -> int:
+    return max(0, -int(exact(number).normalize().as_tuple().exponent))
+
+
+def _length(formula: Value) -> float:
+    if not isinstance(formula, Linear):
+        return 0
+    return 2.5 * (formula.decimals is not None) + sum(_decimals(slope) for _, slope in formula.terms)
+
+
+def _plain(number: Fraction | int) -> float:
+    size = max(number, -number)
+    if number.denominator == 1 and size < 2**53:
+        return int(number)
+    return float(number) if size < 1e308 else math.inf

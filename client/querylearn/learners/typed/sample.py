@@ -1,0 +1,248 @@
+"""The sample of a typed target. Its variables are the tests found so far."""
+
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from random import Random
+
+from querylearn_schemas.model.concepts import Concept, Test, TypedConcept
+from querylearn_schemas.model.inputs import NULL, Category, KeySet, Ordered, Point, Region
+from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.model.points import bits_of
+
+from ...oracles.cached_target import CachedTarget
+from ..edges import Edge
+from ..tree.nodes import Node, Part, as_concept
+from ..tree.sample import Sample
+from ..tree.suspects import association, latest, nearby
+from .asking import Asking, answer, moved, side_by_side
+from .routes import Bisection, Step, Unchanged
+
+_WITNESSES = 64  # the latest points of each value, which guide a search
+_KNOWN = 1.0  # the weight of all of an input's known thresholds, where its new ones have 1
+_GLANCE = 8  # categories that are asked before a value is taken to be an exception
+
+
+class TypedSample(Sample):
+    values: list[Value]
+    having: defaultdict[Value, int]
+    columns: list[int]
+    edges: list[Edge]
+    edges_on: list[int]
+    edge_columns: list[int]
+    also_cut_by: dict[int, list[int]]
+
+    def __init__(self, f: CachedTarget, rng: Random) -> None:
+        self.f, self.inputs, self._rng = f, f.inputs.as_typed, rng
+        self.points: list[Point] = []
+        self.values, self.having, self.columns = [], defaultdict(int), []
+        self.edges, self.edges_on, self.edge_columns, self.also_cut_by = [], [], [], {}
+        self.ends: list[tuple[Point, Point]] = []  # of each edge
+        self.tests: list[Test] = []
+        self.variables: list[dict[KeySet, int]] = [{} for _ in self.inputs]  # of each input's tests
+        self.thresholds: list[list[int]] = [[] for _ in self.inputs]  # rising
+        self._bisection = Bisection(self.inputs)
+
+    def update(self) -> int:
+        start = len(self.points)
+        if not (new := self.f.known(start)):
+            return start
+        for k, (point, value) in enumerate(new, start):
+            self.points.append(point)
+            self.values.append(value)
+            self.having[value] |= 1 << k
+        for position, variables in enumerate(self.variables):
+            groups = defaultdict[int, int](int)
+            for k, point in enumerate(self.points[start:] if variables else ()):
+                groups[point[position]] |= 1 << k
+            for key, group in groups.items():
+                group <<= start
+                for keys, variable in variables.items():
+                    if bisect_right(keys.edges, key) & 1:
+                        self.columns[variable] |= group
+        return len(self.points)
+
+    def draw(self, rng: Random, leaf: Part, count: int) -> list[Point]:
+        return self.inputs.draw(rng, count, self.region(leaf))
+
+    def concept(self, root: Node) -> Concept:
+        return TypedConcept(self.inputs, tuple(self.tests), as_concept(root))
+
+    def region(self, leaf: Part) -> Region:
+        keys, (fixed, values, _, _) = list(self.inputs.everything), leaf
+        for variable in bits_of(fixed):
+            position, passing = self.tests[variable]
+            keys[position] = keys[position] & passing if values >> variable & 1 else keys[position] - passing
+        return tuple(keys)
+
+    def row(self, point: Point) -> int:
+        """The mask of the variables that hold at a point."""
+        return _mask([bisect_right(keys.edges, point[position]) & 1 for position, keys in self.tests])
+
+    def add_test(self, test: Test) -> int:
+        """The test's variable."""
+        position, keys = test
+        if (variable := self.variables[position].setdefault(keys, len(self.tests))) < len(self.tests):
+            return variable
+        self.tests.append(test)
+        if test.threshold is not None:
+            insort(self.thresholds[position], test.threshold)
+        limits = keys.edges
+        self.columns.append(_mask([bisect_right(limits, point[position]) & 1 for point in self.points]))
+        firsts, seconds = (
+            _mask([bisect_right(limits, ends[side][position]) & 1 for ends in self.ends]) for side in (0, 1)
+        )
+        self.edge_columns.append(firsts)
+        self.edges_on.append(firsts ^ seconds)
+        for k in bits_of(firsts):
+            self.edges[k] = Edge(self.edges[k].point | 1 << variable, self.edges[k].variable)
+        for k in bits_of(firsts ^ seconds):
+            self.also_cut_by.setdefault(k, []).append(variable)
+        return variable
+
+    def add_edge(self, first: Point, second: Point, test: Test) -> None:
+        """Two known points that differ in one input, and a test that tells them apart."""
+        variable, row, bit = self.add_test(test), self.row(first), 1 << len(self.edges)
+        cutting = [
+            v for v in self.variables[test.input].values() if self.tests[v].holds(second) != row >> v & 1
+        ]
+        for other in cutting:
+            self.edges_on[other] |= bit
+        for other in bits_of(row):
+            self.edge_columns[other] |= bit
+        if len(cutting) > 1:
+            self.also_cut_by[len(self.edges)] = [other for other in cutting if other != variable]
+        self.edges.append(Edge(row, variable))
+        self.ends.append((first, second))
+
+    def search(self, root: Node, leaves: Sequence[Part], ways: int) -> None:
+        answer(self.f, self._search_all(root, leaves, ways))
+
+    def _search_all(self, root: Node, leaves: Sequence[Part], ways: int) -> Asking[None]:
+        yield from side_by_side(self._search(root, leaf, ways) for leaf in leaves)
+
+    def _search(self, root: Node, leaf: Part, ways: int) -> Asking[None]:
+        position, value = self.odd_one_out(leaf[2])
+        region = self.region(leaf)
+        route = self._route(root, leaf[2], region, position, value)
+
+        def unchanged(point: Point, other: Value) -> bool:
+            return bool(other == value)
+
+        last, step = yield from self._bisection.narrow(self.points[position], route, unchanged, ways)
+        test = yield from self._test_for(last, step, region, unchanged)
+        self.add_edge(last, moved(last, step.input, step.after), test)
+
+    def _route(self, root: Node, points: int, region: Region, position: int, value: Value) -> list[Step]:
+        """From a point of a mixed leaf to the nearest one that its value is wrong for."""
+        start, alike = self.points[position], points & self.having[value]
+        some, others = (
+            [self.points[k] for k in latest(mask, _WITNESSES)] for mask in (alike, points ^ alike)
+        )
+        end = min(others, key=lambda point: self._distance(start, point, region))
+        near = nearby(root, self.row(start))
+        legs = [
+            list(
+                self._leg(i, start[i], end[i], region[i], near, [p[i] for p in some], [p[i] for p in others])
+            )
+            for i in range(len(start))
+            if start[i] != end[i]
+        ]
+        legs.sort(key=lambda leg: -sum(step.weight for step in leg))
+        return [step for leg in legs for step in leg]
+
+    def _distance(self, a: Point, b: Point, region: Region) -> float:
+        return sum(
+            abs(x - y) / keys.count if isinstance(one, Ordered) and NULL not in (x, y) else 1
+            for one, x, y, keys in zip(self.inputs, a, b, region, strict=True)
+            if x != y
+        )
+
+    def _leg(
+        self,
+        position: int,
+        first: int,
+        last: int,
+        keys: KeySet,
+        near: Mapping[int, float],
+        some: list[int],
+        others: list[int],
+    ) -> Iterator[Step]:
+        """The steps along one input. `some` are its keys at points like the start, `others` at the rest."""
+        one, prior, variables = self.inputs[position], 1 / len(self.inputs), self.variables[position]
+        some, others = sorted(some), sorted(others)
+        if not isinstance(one, Ordered):
+            weight = prior + sum(
+                near[v] for keys, v in variables.items() if (first in keys) != (last in keys)
+            )
+            yield Step(
+                position,
+                first,
+                last,
+                weight * association(len(some), len(others), some.count(first), others.count(first)),
+            )
+            return
+        low, high = sorted((first, last))
+        thresholds = self.thresholds[position]
+        known = thresholds[bisect_right(thresholds, low) : bisect_right(thresholds, high)]
+        stops = {
+            low,
+            high,
+            *known,
+            *(key - 1 for key in known),
+            *(k for k in some + others if low < k < high),
+        }
+        if low == NULL:
+            stops.add(max((keys & one.present).first, min(stops - {NULL} | {lowest(one)})))
+        whole, steps = one.share(keys), []
+        for a, b in pairwise(sorted(stops)):
+            if a == NULL:
+                weight = prior / 2 + near.get(variables.get(KeySet.of([NULL]), -1), 0)
+            else:
+                weight = prior * one.share(KeySet.between(a + 1, b)) / whole + 1e-12
+                if a + 1 == b and (variable := variables.get(KeySet((b,)))) is not None:
+                    weight += near[variable] + _KNOWN * prior / (len(thresholds) + 1)
+            weight *= association(len(some), len(others), bisect_left(some, b), bisect_left(others, b))
+            steps.append(Step(position, a, b, weight) if first < last else Step(position, b, a, weight))
+        yield from steps if first < last else reversed(steps)
+
+    def _test_for(self, last: Point, step: Step, region: Region, unchanged: Unchanged) -> Asking[Test]:
+        """A test that tells apart the two ends of a step. Of a category, the other values are asked too."""
+        position, before, after, _ = step
+        one = self.inputs[position]
+        if not isinstance(one, Category):
+            return (
+                Test.among(position, [NULL])
+                if NULL in (before, after)
+                else Test.at_least(position, max(before, after))
+            )
+        named = KeySet.union([*self.variables[position], KeySet.of([before, after])])
+        keys = list(region[position] & (named | KeySet.between(NULL, len(one.values) - 1)))
+        stranger = one.stand_in(region[position] - named) if region[position].endless else None
+        rest = [key for key in keys if key not in (before, after)]
+        self._rng.shuffle(rest)
+        rest, alike = rest if stranger is None else [stranger, *rest], {before: True, after: False}
+        tested = region[position] != one.keys
+        for batch in rest[:_GLANCE], rest[_GLANCE:]:
+            points = [moved(last, position, key) for key in batch]
+            alike |= zip(batch, map(unchanged, points, (yield points)), strict=True)
+            if not tested and sum(alike.values()) in (1, len(alike) - 1):
+                break
+        for known in self.variables[position]:
+            if len({(key in known) == same for key, same in alike.items()}) == 1:
+                return Test(position, known)
+        listed = 2 * sum(alike.values()) <= len(alike) if stranger is None else not alike[stranger]
+        return Test.among(position, [key for key, same in alike.items() if same == listed])
+
+
+def lowest(one: Ordered) -> int:
+    """An input's least key, or if it has no lower bound, a low one that a black box will not choke on."""
+    return one.low if one.min is not None else min(one.high, max(one.low, 0))
+
+
+def _mask(bits: list[int]) -> int:
+    return int(bytes(reversed(bits)).translate(_DIGITS) or b"0", 2)
+
+
+_DIGITS = bytes.maketrans(b"\0\1", b"01")

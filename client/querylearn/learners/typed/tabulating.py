@@ -1,0 +1,66 @@
+"""The last resort on a small domain: ask one point of every cell, and write the answers down as a tree."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+
+from querylearn_schemas.model.concepts import Concept, TestTable, TreeBuilder
+from querylearn_schemas.model.concepts.typed import MAX_TESTS
+from querylearn_schemas.model.inputs import Ordered
+
+from ...errors import GaveUp
+from ...oracles.cached_target import CachedTarget
+from ..steps import Stepper
+from .alphabet import Alphabet
+
+MOST_CELLS = 2**16
+_DENSE = 16  # thresholds on an input, past which each of its values gets a cell
+
+
+class Tabulating(Stepper):
+    """It gives up with `reason` if there are too many cells. An input that does not matter has only one."""
+
+    def __init__(self, f: CachedTarget, alphabet: Alphabet, reason: str) -> None:
+        self._f, self._alphabet, self._reason = f, alphabet, reason
+
+    def step(self) -> Concept | None:
+        alphabet, inputs = self._alphabet, self._alphabet.inputs
+        for position, one in enumerate(inputs):
+            if isinstance(one, Ordered) and len(alphabet.marks[position]) > _DENSE:
+                if one.present.count > MAX_TESTS:
+                    raise GaveUp(f"{self._reason}, and {one.name} has too many values to ask them all")
+                alphabet.mark(position, range(one.low + 1, one.high + 1))
+        order = sorted(range(len(inputs)), key=lambda i: len(alphabet.marks[i]))
+        axes = [alphabet.representatives(i) for i in order]
+        if (cells := math.prod(map(len, axes))) > MOST_CELLS:
+            raise GaveUp(f"{self._reason}, and {cells:,} cases are too many to ask them all")
+        places = [order.index(i) for i in range(len(inputs))]
+        values = self._f.mq([tuple(keys[k] for k in places) for keys in product(*axes)])
+        table, builder = TestTable(inputs), TreeBuilder(share=True)
+        nodes = list(map(builder.value, values))
+        for position, axis in zip(order[::-1], axes[::-1], strict=True):
+            rows = range(0, len(nodes), len(axis))
+            nodes = [self._choose(table, builder, position, nodes[k : k + len(axis)]) for k in rows]
+        hypothesis, f = table.finish(builder.build(nodes[0])), self._f
+        wrong = next((point for point, value in f.known() if hypothesis.at(point, f.lattice) != value), None)
+        if wrong is None:
+            return hypothesis
+        alphabet.refine(wrong)
+        return None
+
+    def _choose(self, table: TestTable, builder: TreeBuilder, position: int, cells: Sequence[int]) -> int:
+        """A subtree that tests one input, from the subtree of each of its cells."""
+        tests = self._alphabet.tests(position)
+        if not isinstance(self._alphabet.inputs[position], Ordered):
+            node = cells[0]
+            for test, cell in zip(tests, cells[1:], strict=True):
+                node = node if cell == cells[0] else builder.split(table.variable(test), node, cell)
+            return node
+        runs = [(k, cell) for k, cell in enumerate(cells) if not k or cell != cells[k - 1]]
+        while len(runs) > 1:
+            pairs = zip(runs[::2], runs[1::2], strict=False)
+            joined = [
+                (k, builder.split(table.variable(tests[j - 1]), low, high)) for (k, low), (j, high) in pairs
+            ]
+            runs = joined + runs[2 * len(joined) :]
+        return runs[0][1]
