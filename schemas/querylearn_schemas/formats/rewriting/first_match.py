@@ -6,6 +6,7 @@ a rule, and one in another order often removes some, as in Culberson's iterated 
 fragments of a general rule fall together once the exceptions to it have gone first.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -26,20 +27,24 @@ _RIVALS = 24  # rules that compete for each place in the final order
 UNSPECIFIED = object()  # the label of cases that no rule may match
 
 
-def short_list(grid: Grid, pieces: Sequence[Rule], budget: Budget, known: Sequence[Rule] = ()) -> list[Rule]:
+def short_list(
+    grid: Grid, pieces: Sequence[Rule], budget: Budget, known: Sequence[Rule] = (), most: float = math.inf
+) -> list[Rule]:
     """`pieces` are disjoint. `known` is a list that is right already, and the result is no longer than it.
 
-    Where the budget runs out, the result is the shortest so far.
+    Where the budget runs out, the result is the shortest so far. One of over `most` rules is not polished.
     """
     search = _Search(grid, pieces, budget)
     best = list(known) or [piece for piece in pieces if piece.label is not UNSPECIFIED]
     fewest = len({piece.label for piece in pieces} - {UNSPECIFIED})
     with suppress(TooLarge):
         for rules in search.lists(known, budget.share(3, times=2)):
-            stalled = _LONG < 0.8 * len(best) < len(rules)
+            stalled = _LONG < 0.8 * len(best) < len(rules) or len(rules) > max(most, 0.4 * len(pieces))
             best = rules if len(rules) < len(best) else best
             if len(best) == fewest or stalled:
                 break
+    if len(best) > most:
+        return best
     with suppress(TooLarge):
         best = search.one_pass(best, budget, gaps=True)
         before = len(best) + 1

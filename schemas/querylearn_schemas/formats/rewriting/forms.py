@@ -1,5 +1,6 @@
 """The short forms of a function over typed inputs: a first-match list of rules, or a trimmed tree."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -19,6 +20,7 @@ from .outline import keeps_sharing
 from .splitting import Splitter
 
 SEARCH_STEPS = 3_000_000
+_LONG = 100  # in a list of this many rules, each counts as if it had one more comparison
 
 
 class Row(NamedTuple):
@@ -88,20 +90,22 @@ class Forms:
         inner = self._concept.concept
         return cast(Tree, inner) if self._is_tree else self._splitter.tree_of_rules(self.own_rules)
 
-    @cached_property
-    def _short_rules(self) -> list[Rule]:
+    def _short_rules(self, most: float = math.inf) -> list[Rule]:
         own = _without_last_unspecified(self.own_rules)
-        usable = not self._is_tree and all(rule.label is not UNSPECIFIED for rule in own)
-        pieces = self._splitter.pieces(self._tree)
-        return short_list(self.cells, pieces, self._budget.share(1, SEARCH_STEPS), own if usable else ())
+        known = own if not self._is_tree and all(rule.label is not UNSPECIFIED for rule in own) else ()
+        pieces = own if self._is_tree else self._splitter.pieces(self._tree)
+        return short_list(self.cells, pieces, self._budget.share(1, SEARCH_STEPS), known, most)
 
     def rows(self, unspecified: bool = True) -> list[Row]:
         """The first row that matches wins. With `unspecified` off, no row matches a case outside `care`."""
         rules = _without_last_unspecified(self.own_rules)
         if not unspecified and any(rule.label is UNSPECIFIED for rule in rules):
-            rules = self._short_rules
+            return self._rows(self._short_rules())
         with suppress(TooLarge):
-            rules = min(self._short_rules, rules, key=len)
+            rules = min(self._short_rules(), rules, key=len)
+        return self._rows(rules)
+
+    def _rows(self, rules: Sequence[Rule]) -> list[Row]:
         return [Row(self.cells.conditions(box), label) for box, label in rules]
 
     def tree(self) -> TypedConcept:
@@ -122,11 +126,10 @@ class Forms:
         tree = cast(Tree, typed.concept)
         as_tree = 12 * len(tree.splits) if keeps_sharing(tree) else 4 * tree.leaf_count
         with suppress(TooLarge):
-            rules = self._short_rules
-            needed = sum(2 + self.cells.comparisons(box) for box, _ in rules) + len(rules) ** 2 // 100
+            rules = self._short_rules(most=math.isqrt(_LONG * as_tree))
+            needed = sum(2 + self.cells.comparisons(box) for box, _ in rules) + len(rules) ** 2 // _LONG
             if needed <= as_tree:
-                rows = [Row(self.cells.conditions(box), label) for box, label in rules]
-                return as_list(self.cells.inputs, rows), needed
+                return as_list(self.cells.inputs, self._rows(rules)), needed
         return typed, as_tree
 
 
