@@ -63,7 +63,9 @@ def make_box(given: Mapping[str, Any], folder: Path) -> BlackBox:
     if isinstance(settings.get("cases"), str):
         settings["cases"] = folder / settings["cases"]
     names = settings.get("raises", [])
-    settings["raises"] = [_error(name, folder) for name in (names if isinstance(names, list) else [names])]
+    settings["raises"] = [
+        _error(name, folder) for name in (names if isinstance(names, list | tuple) else [names])
+    ]
     return BlackBox(function, **settings)
 
 

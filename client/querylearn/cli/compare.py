@@ -1,6 +1,7 @@
 """`compare`: several learners on the same targets."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import click
 
 from ..learners import DEFAULT
 from .learn import NOT_EXACT
-from .shared import budget_option, echo_json, json_option, look_here_for, oracle_url, pairs, usage_text
+from .shared import budget_option, echo_json, json_option, locate, look_here_for, pairs, usage_text
 
 if TYPE_CHECKING:
     from ..runs.result import Run
@@ -48,6 +49,7 @@ def _entrants(context: click.Context, parameter: click.Parameter, given: tuple[s
 def compare(oracles: tuple[str, ...], plot: Path | None, as_json: bool, **arguments: Any) -> None:
     """Run each learner on each of the ORACLES, and print what it spent.
 
+    An oracle is a URL, a target's name, a target file or a black box's TOML file.
     Every run has its own connection and budget, and with a token its own attempt. The exit status is 1 if an
     oracle failed, and 3 after Ctrl-C.
     """
@@ -58,7 +60,7 @@ def compare(oracles: tuple[str, ...], plot: Path | None, as_json: bool, **argume
 
         check_path(plot)
     look_here_for(*arguments["learners"])
-    comparison = ql.compare(map(oracle_url, oracles), on_run=_announce, **arguments)
+    comparison = ql.compare(map(_subject, oracles), on_run=_announce, **arguments)
     if as_json:
         echo_json(comparison.to_json())
     else:
@@ -67,6 +69,16 @@ def compare(oracles: tuple[str, ...], plot: Path | None, as_json: bool, **argume
         comparison.plot(plot)
     statuses = {run.status for run in comparison.runs}
     sys.exit(1 if "error" in statuses else NOT_EXACT if "interrupted" in statuses else 0)
+
+
+def _subject(oracle: str) -> Any:
+    import querylearn as ql
+
+    if isinstance(place := locate(oracle), str):
+        return place
+    if place.suffix.lower() == ".toml":
+        return ql.load_box(place)
+    return replace(target := ql.load(place), name=target.name or place.name)
 
 
 def _announce(run: "Run") -> None:

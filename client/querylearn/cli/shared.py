@@ -1,8 +1,11 @@
 """What the commands have in common: error messages, JSON output and options."""
 
+import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -83,6 +86,8 @@ def echo_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def usage_text(usage: Mapping[str, int]) -> str:
     names = {"mq": "MQ", "eq": "EQ", "sq": "SQ"}
+    if "calls" in usage:
+        return f"{usage['calls']:,} calls"
     spent = [f"{count:,} {names.get(kind, kind)}" for kind, count in usage.items() if count]
     return ", ".join(spent) or "no queries"
 
@@ -120,19 +125,23 @@ def start(url: str) -> "Connection":
     return oracle
 
 
-def oracle_url(oracle: str) -> str:
+def locate(oracle: str) -> str | Path:
+    """A URL, the path of a file, or for a target's name, its URL. A name with no ending is never a file."""
     import querylearn as ql
 
-    return oracle if "/" in oracle else ql.Server().target_url(oracle)
+    if re.match(r"\w+://|[^/]*:[^/]*@", oracle):
+        return oracle
+    if "/" in oracle or ("." in oracle and os.path.isfile(oracle)):
+        return Path(oracle)
+    return ql.Server().target_url(oracle)
 
 
-oracle_argument = click.argument("oracle", type=oracle_url)  # a URL, or a target's name
 budget_option = click.option(
     "--budget",
     multiple=True,
     callback=pairs,
     metavar="KIND=N",
-    help="Limit mq, eq, sq, examples or requests.",
+    help="Limit calls, mq, eq, sq, examples or requests.",
 )
 weight_option = click.option(
     "--weight",

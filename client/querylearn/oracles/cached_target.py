@@ -95,8 +95,8 @@ class CachedOracle(View):
     def __init__(self, oracle: Oracle) -> None:
         self.oracle = oracle if isinstance(oracle, Metered) else Metered(oracle)
         super().__init__(oracle.description.n, oracle.outputs, self.oracle.at)
-        self.split, self.weights = oracle.description.split, self.oracle.weights
-        self.inputs, self.budgeted = oracle.inputs, self.oracle.budgeted
+        self.split, self.weights = oracle.description.split, self.oracle.buyer.weights
+        self.inputs, self.budgeted = oracle.inputs, self.oracle.buyer.budgeted
         if self.oracle.testing:
             self.tested, self.tolerance = True, self.oracle.testing.tolerance
 

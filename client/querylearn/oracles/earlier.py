@@ -36,6 +36,7 @@ class EarlierAnswers:
         self._lattice = oracle.outputs
         self.values: dict[Point, Value] = {}
         self.unspecified: set[Point] = set()
+        self.vouched: set[Point] = set()  # points whose answers name this very target
         self.confirmed: set[Point] = set()  # points that gave the same value when they were asked again
         self.disputed: Dispute | None = None
         self._counterexamples: list[tuple[Labelled, Example]] = []
@@ -43,12 +44,15 @@ class EarlierAnswers:
         self._examples: dict[bool, list[Example]] = {False: [], True: []}
         for i, data in enumerate(transcript):
             with within("transcript", i):
-                entry = read_entry(data)
-                self._add(entry, oracle, data.get("recheck") is True)
-                if entry.accepted:
-                    self._add_yes(entry, oracle, data.get("instance"))
+                entry, instance = read_entry(data), data.get("instance")
+                if instance and oracle.instance and not may_be_same(instance, oracle.instance):
+                    raise InvalidInput("this answer is about another target")
+                certain = bool(instance) and instance == oracle.instance
+                self._add(entry, oracle, certain, data.get("recheck") is True)
+                if entry.accepted and certain:
+                    self._accepted.append((entry.kind, oracle.read(entry.hypothesis).to_json(self._lattice)))
 
-    def _add(self, entry: Entry, oracle: Oracle, recheck: bool) -> None:
+    def _add(self, entry: Entry, oracle: Oracle, certain: bool, recheck: bool) -> None:
         for example in entry.examples:
             point, value = checked = labelled(example, oracle.description)
             if (first := self.values.setdefault(point, value)) != value:
@@ -57,17 +61,13 @@ class EarlierAnswers:
                 self.disputed = example.point, self._lattice.dump(first), example.value
             elif recheck:
                 self.confirmed.add(point)
+            if certain:
+                self.vouched.add(point)
             if entry.kind in ("eq", "sq"):
                 self._counterexamples.append((checked, example))
         self.unspecified.update(oracle.inputs.load(entry.examples[i].point) for i in entry.unspecified)
         if entry.kind == "examples":
             self._examples[entry.positive] += entry.examples
-
-    def _add_yes(self, entry: Entry, oracle: Oracle, instance: Json) -> None:
-        if instance and instance == oracle.instance:
-            self._accepted.append((entry.kind, oracle.read(entry.hypothesis).to_json(self._lattice)))
-        elif instance and oracle.instance and not may_be_same(instance, oracle.instance):
-            raise InvalidInput("this answer is about another target")
 
     def accepts(self, kind: str, hypothesis: Concept) -> bool:
         return bool(self._accepted) and (kind, hypothesis.to_json(self._lattice)) in self._accepted

@@ -1,13 +1,10 @@
 """Caching, counting, budgets, recording and replay, around any oracle."""
 
-import math
-import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 from querylearn_schemas.model.concepts import Concept, evaluate_points
 from querylearn_schemas.model.inputs import Point
@@ -15,20 +12,15 @@ from querylearn_schemas.model.lattices import Bits, Value
 from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
 from querylearn_schemas.model.target import differ
 from querylearn_schemas.protocol.documents import QUERIES
-from querylearn_schemas.protocol.errors import InvalidInput, Undecided
+from querylearn_schemas.protocol.errors import InvalidInput
 from querylearn_schemas.protocol.fields import Json
 from querylearn_schemas.protocol.limits import MAX_POINTS
 
 from ..errors import Contradiction
-from .account import KINDS, Account
+from .buyer import Buyer
 from .cache import Cache, Labelled, labelled
-from .called import Called
 from .earlier import EarlierAnswers
-from .prices import EVEN, Link, read_weights
 from .testing import Tester, Testing
-
-T = TypeVar("T")
-Bought = tuple[Sequence[Point], list[Value], dict[str, Json]]  # with the entry that records them
 
 _RECENT = 16
 
@@ -53,36 +45,25 @@ class Metered(Oracle):
         on_answer: Callable[[dict[str, Json]], None] | None = None,
     ) -> None:
         inner = oracle if isinstance(oracle, Metered) else None
-        self.source: Oracle = inner.source if inner else oracle
-        self.offered: tuple[str, ...] = inner.offered if inner else oracle.description.queries
         self.description, self.caveat, self.batch_size = oracle.description, oracle.caveat, oracle.batch_size
+        self.buyer: Buyer = Buyer(inner.buyer if inner else oracle, budget, weights, on_answer)
+        self.source, self._account = self.buyer.source, self.buyer.account
+        self.budget, self.usage, self.transcript = (
+            self._account.budget,
+            self._account.usage,
+            self._account.transcript,
+        )
         self.cache: Cache = inner.cache if inner else Cache(self.description)
         self.earlier = EarlierAnswers(oracle, resume)
-        self._open(Account(budget, by_calls(self.offered), inner._account if inner else None, on_answer))
-        self._stated: dict[str, float] = (inner._stated if inner else {}) | read_weights(weights or {})
-        self.weights = EVEN | self._stated
-        self._link: Link | None = inner._link if inner else None  # a remote oracle's
         self.accepted: dict[str, Concept] = {}  # the last hypothesis to which EQ, or SQ, said yes
         self.recent: deque[Concept] = deque(maxlen=_RECENT)  # the last hypotheses that were asked about
         self._counterexamples: list[Labelled] = inner._counterexamples[:] if inner else []
         self.testing: Testing | None = testing or (inner.testing if inner else None)
-        if self.testing and not by_calls(self.offered):
+        if self.testing and not self.buyer.by_calls:
             raise InvalidInput("only an oracle that answers MQ and no EQ is tested", "testing")
         self.tester = self.testing and Tester(self, self.testing)
         if self.tester:
             self.description = replace(self.description, queries=QUERIES)
-
-    def _open(self, account: Account) -> None:
-        self._account = account
-        self.budget, self.usage, self.transcript = account.budget, account.usage, account.transcript
-
-    def left(self, kind: str) -> float:
-        """What the budgets still allow of one kind, the oracle's own among them."""
-        return min(self._account.left(kind), self._link.left(kind) if self._link else math.inf)
-
-    @property
-    def budgeted(self) -> bool:
-        return any(self.left(kind) < math.inf for kind in ("calls", *KINDS))
 
     @property
     def instance(self) -> str | None:
@@ -98,7 +79,7 @@ class Metered(Oracle):
 
     def membership(self, points: Sequence[Json]) -> tuple[list[Json], list[int]]:
         batch = self.inputs.load_batch(points)
-        if not (self.earlier.values or by_calls(self.offered)) and self.cache.reserve(points):
+        if not (self.earlier.values or self.buyer.by_calls) and self.cache.reserve(points):
             return self._shelve(points)
         loaded = self.inputs.points(batch)
         values = list(map(self.outputs.dump, self.at(loaded)))
@@ -108,9 +89,9 @@ class Metered(Oracle):
     def _shelve(self, points: Sequence[str]) -> tuple[list[Json], list[int]]:
         values: list[Json] = []
         unspecified: list[int] = []
-        for entry in self._buy_batches(points):
+        for entry in self.buyer.entries(points):
             self.cache.shelf.append((entry["points"], entry["values"]))
-            self._account.record(entry)
+            self._keep(entry)
             unspecified += [len(values) + i for i in entry.get("unspecified", ())]
             values += entry["values"]
         return values, unspecified
@@ -119,45 +100,24 @@ class Metered(Oracle):
         """MQ, on points and values as learners hold them."""
         known, earlier = self.cache.values, self.earlier.values
         if new := [point for point in dict.fromkeys(points) if point not in known and point not in earlier]:
-            for batch, values, entry in self.buy(new):
+            for batch, values, entry in self.buyer.values(new):
                 known.update(zip(batch, values, strict=True))
-                self._account.record(entry)
+                self._keep(entry)
         if self.tester:
             self.tester.seen.update(dict.fromkeys(points))
         return [known[point] if point in known else earlier[point] for point in points]
 
-    def buy(self, points: Sequence[Point]) -> Iterator[Bought]:
-        """Ask the oracle, whatever is known already. The caller records each entry."""
-        dump, outputs = self.inputs.dump, self.outputs
-        if isinstance(self.source, Called):
-            self._account.afford(mq=len(points), calls=len(points), requests=1)
-            self._account.charge(requests=1)
-            for batch, values in self.source.answers(points, lambda count: self._account.pay(calls=count)):
-                self._account.charge(mq=len(batch))
-                yield batch, values, _mq_entry(list(map(dump, batch)), list(map(outputs.dump, values)))
-            return
-        done = 0
-        for entry in self._buy_batches(list(map(dump, points))):
-            values = list(map(outputs.load, entry["values"]))
-            yield points[done : (done := done + len(values))], values, entry
-
-    def record(self, entry: dict[str, Json]) -> None:
+    def _keep(self, entry: dict[str, Json]) -> None:
+        self.cache.unspecified.update(
+            self.inputs.load(entry["points"][i]) for i in entry.get("unspecified", ())
+        )
         self._account.record(entry)
-
-    def _buy_batches(self, points: Sequence[Json]) -> Iterator[dict[str, Json]]:
-        kinds = ("mq", "calls") if by_calls(self.offered) else ("mq",)
-        self._account.afford(**dict.fromkeys(kinds, len(points)))
-        for start in range(0, len(points), self.batch_size):
-            batch = points[start : start + self.batch_size]
-            values, unspecified = self._pay(kinds, len(batch), partial(self.source.membership, batch))
-            self.cache.unspecified.update(self.inputs.load(batch[i]) for i in unspecified)
-            yield _mq_entry(batch, values) | ({"unspecified": unspecified} if unspecified else {})
 
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         self.recent.append(hypothesis)
         if self.accepted.get(kind) == hypothesis:
             return None
-        if self.tester and kind not in self.offered:
+        if self.tester and kind not in self.source.description.queries:
             found = self._test(self.tester, kind, hypothesis)
         elif self.earlier.accepts(kind, hypothesis):
             found = None
@@ -178,30 +138,32 @@ class Metered(Oracle):
         return list(map(Example, map(self.inputs.dump, points), map(self.outputs.dump, self.at(points))))
 
     def draw(self, count: int, positive: bool) -> list[Example]:
-        if self.tester and "examples" not in self.offered:
+        if self.tester and "examples" not in self.source.description.queries:
             return super().draw(count, positive) if positive else self._examples(self.tester.draw(count))
         examples = self.earlier.examples(count, positive)
         self._account.afford(examples=count - len(examples))
         for start in range(len(examples), count, MAX_POINTS):
             size = min(MAX_POINTS, count - start)
-            drawn = self._pay(["examples"], size, partial(self.source.draw, size, positive))
+            drawn = self.buyer.ask(["examples"], size, partial(self.source.draw, size, positive))
             for example in drawn:
                 self._remember(example)
-            self.record({"kind": "examples", "positive": positive, "examples": [e._asdict() for e in drawn]})
+            self._account.record(
+                {"kind": "examples", "positive": positive, "examples": [e._asdict() for e in drawn]}
+            )
             examples += drawn
         return examples
 
     def _buy_comparison(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
-        found = self._pay([kind], 1, partial(self.source.compare, kind, hypothesis))
+        found = self.buyer.ask([kind], 1, partial(self.source.compare, kind, hypothesis))
         if found is None:
             self._check_yes(kind, hypothesis)
             yes = {"hypothesis": hypothesis.to_json(self.outputs), "instance": self.instance}
-            self.record({"kind": kind, "counterexample": None, **yes})
+            self._account.record({"kind": kind, "counterexample": None, **yes})
             return None
         point, value = self._remember(found)
         if not differ(kind, self.outputs, value, hypothesis.at(point, self.outputs)):
             raise Contradiction(found.point, "it was given as a counterexample, but the hypothesis fits it")
-        self.record({"kind": kind, "counterexample": found._asdict()})
+        self._account.record({"kind": kind, "counterexample": found._asdict()})
         return found
 
     def _check_yes(self, kind: HypothesisQuery, hypothesis: Concept) -> None:
@@ -221,32 +183,3 @@ class Metered(Oracle):
             was = self.outputs.dump(before)
             raise Contradiction(example.point, f"its value was {was!r}, and is now {example.value!r}")
         return point, value
-
-    def _pay(self, kinds: Sequence[str], cost: int, query: Callable[[], T]) -> T:
-        """One round trip. It is charged unless the oracle refuses it."""
-        self.require(kinds[0])
-        costs, started = dict.fromkeys(kinds, cost) | {"requests": 1}, time.monotonic()
-        self._account.afford(**costs)
-        try:
-            answer = query()
-        except Undecided:
-            self._account.charge(**costs)  # the solver read the target
-            raise
-        self._account.charge(**costs)
-        if (
-            self._link
-            and "requests" not in self._stated
-            and self.left("mq") == self.left("calls") == math.inf
-        ):
-            self._link.timed(time.monotonic() - started)  # where MQ are limited, none is spent to save time
-            self.weights["requests"] = self._link.price * self.weights["mq"]
-        return answer
-
-
-def by_calls(queries: Sequence[str]) -> bool:
-    """Whether an oracle that offers these queries can only be called."""
-    return "mq" in queries and "eq" not in queries
-
-
-def _mq_entry(points: Sequence[Json], values: list[Json]) -> dict[str, Json]:
-    return {"kind": "mq", "points": points, "values": values}

@@ -157,7 +157,7 @@ class Connection(Metered):
 
     def __init__(self, remote: Remote, budget: Mapping[str, int] | None = None) -> None:
         super().__init__(remote, budget=budget, weights=remote.published("weights"))
-        self.url, self.info, self._link = remote.http.url, remote.info, Link(remote.left)
+        self.url, self.info, self.buyer.link = remote.http.url, remote.info, Link(remote.left)
 
 
 def connect(

@@ -2,13 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
-from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import (
@@ -21,10 +20,9 @@ from querylearn_schemas.protocol.fields import Json
 
 from ..errors import OutsideClass
 from ..learners.own import UserLearner
-from ..oracles.account import Account, read_budget
-from ..oracles.cache import Cache
+from ..oracles.account import read_budget
+from ..oracles.apart import apart
 from ..oracles.http import without_login
-from ..oracles.metered import Bought, Metered
 from ..oracles.remote import connect
 from ..oracles.teachers import as_oracle
 from .learning import learn, resolve
@@ -81,25 +79,6 @@ class Comparison:
         plot_runs(self.repeats, self.kinds, Path(path))
 
 
-class _Apart(Metered):
-    """Counts one run, and hides the oracle's cache and log, from which a run would resume those before it."""
-
-    def __init__(self, oracle: Oracle) -> None:
-        super().__init__(oracle)
-        self.cache, self.source = Cache(self.description), oracle
-        self._open(Account(None, "calls" in self.usage))
-
-    def buy(self, points: Sequence[Point]) -> Iterator[Bought]:
-        """A recheck must reach the box itself, and not a cache in front of it."""
-        if isinstance(self.source, Metered) and points[0] in self.cache.values:
-            self._account.pay(calls=len(points), mq=len(points), requests=1)
-            return self.source.buy(points)
-        return super().buy(points)
-
-    def log(self) -> Iterable[Json]:
-        return ()
-
-
 def compare(
     oracles: Subject | Iterable[Subject] | Mapping[str, Subject],
     learners: Iterable[Entrant] | Mapping[str, Entrant],
@@ -140,7 +119,7 @@ def _run(target: str, source: Subject, name: str, entrant: Entrant, **settings: 
     learner, options = _with_options(entrant)
     started, oracle = time.monotonic(), None
     try:
-        oracle = _Apart(connect(source) if isinstance(source, str) else as_oracle(source, settings["seed"]))
+        oracle = apart(connect(source) if isinstance(source, str) else as_oracle(source, settings["seed"]))
         result = learn(oracle, learner, **settings, **options)
     except KeyboardInterrupt:
         status, reason = "interrupted", ""

@@ -18,8 +18,9 @@ from ..hypothesis import Hypothesis
 from ..learners import DEFAULT
 from ..learners.conclusion import STOPS, Conclusion, cut_short
 from ..learners.own import UserLearner as UserLearner
+from ..oracles.buyer import by_calls
 from ..oracles.cached_target import CachedOracle
-from ..oracles.metered import Metered, by_calls
+from ..oracles.metered import Metered
 from ..oracles.teachers import as_oracle
 from ..oracles.testing import Testing
 from .driver import Runner

@@ -7,16 +7,14 @@ from typing import Protocol
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Value
-from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.fields import Json
 
 from ...errors import Contradiction, Inconsistent
+from ..buyer import Buyer
 from ..cache import Cache
-from ..called import Called
 from ..earlier import Dispute, EarlierAnswers
 from .settings import Testing, close
 
-_REMOTE_WIDTH = 16  # points in a request, at first
 _GROWTH = 8  # a step is an eighth of what has passed, so at most that share is spent past an error
 
 
@@ -24,25 +22,21 @@ class CachedSource(Protocol):
     """What testing needs of a `Metered`."""
 
     description: Description
-    source: Oracle
+    buyer: Buyer
     cache: Cache
     earlier: EarlierAnswers
 
-    def left(self, kind: str) -> float: ...
     def at(self, points: Sequence[Point]) -> list[Value]: ...
-    def buy(self, points: Sequence[Point]) -> Iterator[tuple[Sequence[Point], list[Value], Json]]: ...
-    def record(self, entry: dict[str, Json]) -> None: ...
 
 
 class Calls:
     def __init__(self, oracle: CachedSource, settings: Testing) -> None:
         self._oracle, self._settings = oracle, settings
-        self._width = oracle.source.width if isinstance(oracle.source, Called) else _REMOTE_WIDTH
         self._confirmed = set(oracle.earlier.confirmed)
 
     @property
     def left(self) -> float:
-        return min(self._oracle.left("calls"), self._oracle.left("mq"))
+        return self._oracle.buyer.points_left
 
     @property
     def known(self) -> dict[Point, Value]:
@@ -52,15 +46,13 @@ class Calls:
     @property
     def second_hand(self) -> list[Point]:
         """The points that are known only from a transcript which may be of another box."""
-        if self._oracle.source.instance:
-            return []
-        now = self._oracle.cache.values
-        return [point for point in self._oracle.earlier.values if point not in now]
+        now, earlier = self._oracle.cache.values, self._oracle.earlier
+        return [point for point in earlier.values if point not in now and point not in earlier.vouched]
 
     def in_steps(self, points: Iterator[Point], keep: float = 0) -> Generator[list[Point], None, bool]:
         """Batches that leave `keep` calls of the budget. Returns whether that was all of the points."""
-        passed = 0
-        while batch := list(islice(points, self._width * (1 + passed // _GROWTH // self._width))):
+        passed, width = 0, self._oracle.buyer.width
+        while batch := list(islice(points, width * (1 + passed // _GROWTH // width))):
             now, before = self._oracle.cache.values, self._oracle.earlier.values
             new = [i for i, point in enumerate(batch) if point not in now and point not in before]
             if len(new) > (room := max(0, self.left - keep)):
@@ -75,7 +67,7 @@ class Calls:
         if self._oracle.earlier.disputed:
             raise Inconsistent(*self._oracle.earlier.disputed)
         for batch, dispute, entry in self._again([point for point in points if point not in self._confirmed]):
-            self._oracle.record(entry)
+            self._oracle.buyer.account.record(entry)
             if dispute:
                 raise Inconsistent(*dispute)
             self._confirmed.update(batch)
@@ -87,14 +79,14 @@ class Calls:
                 point, was, now = dispute
                 reason = f"its value is {now!r}, and in the transcript {was!r}; is that of another target?"
                 raise Contradiction(point, reason)
-            self._oracle.record(entry)
+            self._oracle.buyer.account.record(entry)
 
     def _again(self, points: Sequence[Point]) -> Iterator[tuple[Sequence[Point], Dispute | None, Json]]:
         if not (points and self._settings.rechecks):
             return
         inputs, outputs = self._oracle.description.inputs, self._oracle.description.outputs
         now, before = self._oracle.cache.values, self._oracle.earlier.values
-        for batch, values, entry in self._oracle.buy(points):
+        for batch, values, entry in self._oracle.buyer.values(points):
             firsts = [now[point] if point in now else before[point] for point in batch]
             disputes = (
                 (inputs.dump(point), outputs.dump(first), outputs.dump(second))
