@@ -14,6 +14,7 @@ import flask
 import orjson
 from sqlalchemy import insert, select, update
 
+import querylearn as ql
 from querylearn_server import generate, serving
 from querylearn_server.storage import tables
 from querylearn_server.storage.database import Database
@@ -38,6 +39,7 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
         yield _queries(servers, bare, repeats)
         yield _concepts(servers["SQLite"], bare, repeats // 4)
         yield _typed(servers["SQLite"], repeats)
+        yield _log_sizes(servers["SQLite"], [40] if quick else [160, 640])
         yield _long_log(servers, 1000 if quick else 10**6, repeats)
 
 
@@ -192,6 +194,18 @@ def _typed(server: LiveServer, repeats: int) -> Table:
     method = "Trees on SQLite, metered. Eight typed inputs, against as many flags as make a body as long."
     columns = ["Target", "Points", "ms", "× flags as bit strings", "× flags by name"]
     return Table("A typed MQ against one of flags", method, columns, rows)
+
+
+def _log_sizes(server: LiveServer, sizes: list[int]) -> Table:
+    rows = []
+    for leaves in sizes:
+        attempt = Attempt.on(server, tree(leaves=leaves))
+        assert ql.learn(ql.connect(server.url + attempt.path, attempt.token), "tree").exact
+        text = len(orjson.dumps(attempt.transcript()))
+        stored = ql.Server(server.url, server.token).prune(0, owner=attempt.info["owner"]["id"], dry_run=True)
+        rows.append([leaves, attempt.usage["eq"], stored["entries"], text / 1e6, stored["bytes"] / 1e6])
+    method = "The `tree` learner on a random tree. Each stored row counts 200 bytes more, for indexes."
+    return Table("The size of a log", method, ["Leaves", "EQ", "Requests", "As JSON, MB", "Stored, MB"], rows)
 
 
 def _long_log(servers: dict[str, LiveServer], length: int, repeats: int) -> Table:

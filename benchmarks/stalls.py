@@ -141,7 +141,7 @@ def table(name: str, options: tuple[str, ...], cases: list[str], seconds: float)
 
 
 def _measure(server: LiveServer, case: Case, seconds: float) -> list[object]:
-    for pid in _family(server.process.pid):
+    for pid in server.family():
         resource.prlimit(pid, resource.RLIMIT_DATA, (_CAP, _CAP))
     if case.public:
         path, token = server.add(case.target).removeprefix(server.url), ""
@@ -160,7 +160,7 @@ def _measure(server: LiveServer, case: Case, seconds: float) -> list[object]:
     def watch() -> None:
         while replies.empty():
             eqs.extend(medians(eq, repeats=1))
-            memory.extend(map(_peak_megabytes, _family(server.process.pid)))
+            memory.extend(map(_peak_megabytes, server.family()))
             time.sleep(0.25)
 
     (watcher := threading.Thread(target=watch)).start()
@@ -206,14 +206,6 @@ def _load(
     replies.put(
         ", ".join(f"{count} × {status}" for status, count in sorted(dict(statuses).items())) or "None"
     )
-
-
-def _family(pid: int) -> list[int]:
-    children = []
-    for path in Path(f"/proc/{pid}/task").glob("*/children"):
-        with suppress(OSError):
-            children += map(int, path.read_text().split())
-    return [pid, *(member for child in children for member in _family(child))]
 
 
 def _peak_megabytes(pid: int) -> int:

@@ -44,9 +44,19 @@ class LiveServer:
         requests.get(f"{self.url}/v1/health", timeout=60).raise_for_status()
 
     def kill(self):
-        """kill -9, of the server and its workers."""
-        with suppress(ProcessLookupError), self.process:
-            os.killpg(self.process.pid, signal.SIGKILL)
+        """kill -9, of the server, its workers and its solvers."""
+        with self.process:
+            for pid in self.family():
+                with suppress(ProcessLookupError):
+                    os.killpg(pid, signal.SIGKILL)
+
+    def family(self, pid=None) -> list[int]:
+        """The ids of the server's process and, on Linux, of all under it."""
+        children = []
+        for path in Path(f"/proc/{pid or self.process.pid}/task").glob("*/children"):
+            with suppress(OSError):
+                children += map(int, path.read_text().split())
+        return [pid or self.process.pid, *(member for child in children for member in self.family(child))]
 
     def __enter__(self):
         return self

@@ -3,11 +3,14 @@
 import http.client
 import io
 import json
+import os
 import resource
+import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
 import pytest
 import requests
@@ -15,7 +18,8 @@ import requests
 from querylearn_server.app import create_app
 from querylearn_server.backend import Backend
 from querylearn_server.settings import Settings, default_database
-from tests.calls import MAJORITY, NOTHING, Attempt, fresh, ok, pigeonhole, refused
+from tests.calls import MAJORITY, Attempt, fresh, ok, pigeonhole, refused
+from tests.live import LiveServer
 
 PLA = b".i 2\n.o 1\n11 1\n00 1\n"
 
@@ -70,11 +74,16 @@ def test_idle_and_half_sent_connections_lock_nobody_out(api, sent):
         assert json.load(old.getresponse())["status"] == "ok"
 
 
-def test_one_callers_hard_queries_leave_threads_and_solvers_to_others(server):
+def is_running(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+
+
+def test_one_callers_hard_queries_leave_threads_and_solvers_to_others(tmp_path):
     target, hard = pigeonhole()
     needle = {"hypothesis": {"type": "dnf", "terms": [{"ones": list(range(100))}]}}
     with (
-        type(server)(server.folder / fresh(), "--solver-seconds", "100") as busy,
+        LiveServer(tmp_path, "--solver-seconds", "600") as busy,
         ThreadPoolExecutor(80) as threads,
     ):
         greedy, other = Attempt.on(busy, target), Attempt.on(busy, target)
@@ -83,8 +92,11 @@ def test_one_callers_hard_queries_leave_threads_and_solvers_to_others(server):
             time.sleep(0.01)
         assert not ok(other.post("eq", needle))["equivalent"]
         done = [reply.result() for reply in asked if reply.done()]
-        busy.process.send_signal(2)  # an interrupt ends the solvers too
+        solvers = busy.family()[1:]
+        busy.process.send_signal(signal.SIGINT)
         busy.process.wait()
+    while any(map(is_running, solvers)):
+        time.sleep(0.01)
     assert all("waiting for their turn" in refused(reply, 429, "rate-limited")["detail"] for reply in done)
 
 
@@ -93,10 +105,11 @@ def test_sigterm_lets_a_running_query_finish(serve):
     with serve("--solver-seconds", "1.5") as server, ThreadPoolExecutor() as threads:
         attempt = Attempt.on(server, target)
         asking = threads.submit(attempt.post, "eq", hard)
-        while attempt.usage == NOTHING:
+        while 'lane="solver",state="running"} 1' not in server.call("GET", "/v1/metrics").text:
             time.sleep(0.01)
         with socket.create_connection(("127.0.0.1", server.port)):
-            server.process.terminate()
+            for pid in server.family():  # as systemd does
+                os.kill(pid, signal.SIGTERM)
             assert "within its 1.5 s" in refused(asking.result(), 422, "undecided")["detail"]
             assert server.process.wait(20) == 0
 

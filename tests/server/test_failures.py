@@ -7,7 +7,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 import requests
@@ -63,14 +62,16 @@ def test_a_dead_solver_is_undecided_and_mq_goes_on_meanwhile(tmp_path):
     target, hard = pigeonhole()
     with LiveServer(tmp_path, "--solver-seconds", "100") as server, ThreadPoolExecutor() as pool:
         attempt, other = Attempt.on(server, target), Attempt.on(server)
-        asking, threads = pool.submit(attempt.post, "eq", hard), Path(f"/proc/{server.process.pid}/task")
-        while not (solvers := " ".join(path.read_text() for path in threads.glob("*/children")).split()):
-            time.sleep(0.01)
-        while attempt.usage == NOTHING:
+        asking = pool.submit(attempt.post, "eq", hard)
+        while (
+            'lane="solver",state="running"} 1' not in server.call("GET", "/v1/metrics").text
+            or attempt.usage == NOTHING
+        ):
             time.sleep(0.01)
         assert ok(other.post("mq", POINT))["values"] == [1]
         assert not asking.done()
-        os.kill(int(solvers[0]), signal.SIGKILL)
+        for pid in server.family()[1:]:
+            os.kill(pid, signal.SIGKILL)
         assert "process ended" in refused(asking.result(), 422, "undecided")["detail"]
         assert attempt.usage == NOTHING | {"eq": 1, "requests": 1}
         needle = {"type": "dnf", "terms": [{"ones": list(range(100))}]}

@@ -15,9 +15,8 @@ from querylearn_schemas.protocol.fields import Json, StrictSchema
 from querylearn_schemas.protocol.limits import MAX_INTEGER
 
 from ..contests import reveals
-from ..oracles import attempts, metering
-from ..oracles.asking import Request
-from .base import KEY_PARAMETER, Blueprint, backend, idempotency_key, once, reply
+from ..oracles import attempts
+from .base import KEY_PARAMETER, Blueprint, backend, once, reply
 from .callers import caller, needs_token
 from .queries import add_queries
 
@@ -79,8 +78,4 @@ def abandon(attempt: str) -> Json:
     return described(attempt)
 
 
-def _ask(asked: Request, attempt: str) -> tuple[bytes, Json]:
-    return metering.ask(backend(), caller(), attempt, asked, idempotency_key())
-
-
-add_queries(blp, "/<name:attempt>", _ask, security=[{"token": []}])
+add_queries(blp, security=[{"token": []}])

@@ -4,10 +4,11 @@ import hashlib
 import re
 from collections.abc import Callable
 from typing import Any, NoReturn, Protocol, TypeVar
+from wsgiref.types import WSGIEnvironment
 
 import flask_smorest
 import orjson
-from flask import Request, Response, current_app, g, request
+from flask import Response, current_app, g, request
 from flask.json.provider import JSONProvider
 from marshmallow import ValidationError
 from sqlalchemy import Connection
@@ -84,19 +85,16 @@ def backend() -> Backend:
     return found
 
 
-def this_request() -> Request:
-    """For the paths that every query takes: each use of Flask's proxy costs more than what it fetches."""
-    found: Request = request._get_current_object()  # type: ignore[attr-defined]
-    return found
-
-
 def raw_body() -> bytes:
-    """Never a part of one, which Werkzeug would pass on under some WSGI servers."""
-    asked = this_request()
-    data, promised = asked.get_data(), asked.content_length
-    if promised is None and len(data) == asked.max_content_length:
+    data = request.get_data()
+    if request.content_length is None and len(data) == request.max_content_length:
         raise too_large(len(data))
-    if promised is not None and len(data) < promised:
+    return whole(data, request.content_length or 0)
+
+
+def whole(data: bytes, promised: int) -> bytes:
+    """Some WSGI servers pass on a body that broke off, or that Werkzeug has cut at its limit."""
+    if len(data) < promised:
         raise Refusal(ErrorType.MALFORMED, f"the body ended after {len(data)} of its {promised} bytes")
     return data
 
@@ -116,9 +114,9 @@ def json_body(schema: Any, **more: Any) -> dict[str, Any]:
     return {"required": True, "content": {"application/json": {"schema": schema}, **more}}
 
 
-def idempotency_key() -> str | None:
+def idempotency_key(environ: WSGIEnvironment) -> str | None:
     """The draft standard puts a key in quotes, and most clients do not. Both name the same key."""
-    key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
+    key: str | None = environ.get("HTTP_IDEMPOTENCY_KEY")
     if key and key[0] == '"' and (quoted := _QUOTED.fullmatch(key)):
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if key is not None and not (0 < len(key) <= _MAX_KEY and key.isprintable()):
@@ -129,7 +127,7 @@ def idempotency_key() -> str | None:
 def once(act: Callable[[Connection], Json], exclusive: bool = False) -> Json:
     """Run `act` in a transaction; a retry of the request gets what it returned the first time."""
     ticket, database = None, backend().database
-    if (key := idempotency_key()) is not None:
+    if (key := idempotency_key(request.environ)) is not None:
         if not g.token and len(key) < _MIN_TOKENLESS_KEY:  # here the key alone guards the stored reply
             detail = f"without a token, an Idempotency-Key needs {_MIN_TOKENLESS_KEY} random characters"
             raise Refusal(ErrorType.MALFORMED, detail)

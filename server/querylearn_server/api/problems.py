@@ -20,6 +20,7 @@ from querylearn_schemas.protocol.errors import (
 
 from ..errors import Refusal, too_large
 from ..storage.database import READ_ONLY, UNTRANSLATABLE
+from . import visits
 
 CONTENT_TYPE = "application/problem+json"
 
@@ -34,11 +35,11 @@ _BY_CLASS: dict[type[Exception], ErrorType] = {
 log = logging.getLogger("querylearn.errors")
 
 
-def respond(error: Exception) -> Response:
+def respond(error: Exception, visit: visits.Visit | None = None) -> Response:
     refusal = _as_refusal(error)
     if isinstance(error, InvalidInput) and error.path:
         refusal.members["pointer"] = error.pointer
-    request.environ["querylearn.problem"] = refusal.problem
+    (visit or request.environ[visits.KEY]).problem = refusal.problem
     response = Response(
         document(refusal), refusal.problem.status, headers(refusal), content_type=CONTENT_TYPE
     )

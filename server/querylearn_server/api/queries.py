@@ -1,27 +1,60 @@
-"""The query routes, which public targets and attempts share."""
+"""The query routes, which public targets and attempts share.
 
-from collections.abc import Callable, Iterator
+Flask's work on a request is a third of a small query's, so `ahead_of` answers the usual ones without it.
+"""
+
+import re
+import secrets
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import orjson
-from flask import Response, g, request
+from flask import Response, request
 
-from querylearn_schemas.protocol.fields import Json
+from querylearn_schemas.protocol.bodies import NAME_PATTERN
 
-from ..oracles.asking import Request
+from ..oracles import catalogue, metering
+from ..oracles.asking import Asking, Request
 from ..oracles.queries import QUERIES, Query
-from .base import KEY_PARAMETER, Blueprint, backend, json_body, raw_body
+from . import problems, visits
+from .base import KEY_PARAMETER, Blueprint, idempotency_key, json_body, raw_body, whole
 
-Ask = Callable[..., tuple[bytes, Json]]  # the answer and any usage, from the request and the URL's arguments
+Reply = tuple[Iterable[bytes], list[tuple[str, str]]]  # its parts, and its headers
 
+_RULES = {"targets": "/<name:name>", "attempts": "/<name:attempt>"}
+_PATH = re.compile(rf"/v1/({'|'.join(_RULES)})/({NAME_PATTERN})/({'|'.join(QUERIES)})")
+_SHORT = re.compile(r"[0-9]{1,5}")  # a Content-Length
 _PART_BYTES = 2**18
 
 
-def add_queries(blp: Blueprint, rule: str, ask: Ask, **doc: object) -> None:
-    """These are the hot routes, so `ask` reads the body itself and the schemas only document it here."""
+def _ask(visit: visits.Visit, resource: str, name: str, asked: Request) -> Reply:
+    backend, limiter = visit.backend, visit.backend.limiter
+    with limiter.solving(visit.allowance) if asked.kind.may_need_solver else nullcontext():
+        if resource == "attempts":
+            answer, usage = metering.ask(backend, visit.holder(), name, asked, idempotency_key(visit.environ))
+            ending = b',"usage":%b}\n' % orjson.dumps(usage)
+        else:
+            target = catalogue.find(backend, name)
+            with Asking(backend.oracles, target.id, target.seed, asked, logged=False) as asking:
+                answer, ending = asking.answer(secrets.randbits(128)).reply, b"}\n"
+    limiter.moved(visit.allowance, asked.length + len(answer))
+    headers = [("Content-Type", "application/json"), ("Content-Length", str(len(answer) - 1 + len(ending)))]
+    return _parts(answer, ending), headers
+
+
+def _parts(answer: bytes, ending: bytes) -> Iterator[bytes]:
+    """`ending` replaces the answer's last brace. Copying a long answer whole would hold the GIL."""
+    last = (len(answer) - 1) // _PART_BYTES * _PART_BYTES
+    for start in range(0, last, _PART_BYTES):
+        yield answer[start : start + _PART_BYTES]
+    yield answer[last:-1] + ending
+
+
+def add_queries(blp: Blueprint, **doc: object) -> None:
+    """A query reads its own body, so the schemas only document it here."""
     for kind in QUERIES.values():
         answers = {200: {"description": "OK", "content": {"application/json": {"schema": kind.gives}}}}
-        view = _view(kind, ask)
         documented = blp.doc(
             summary=kind.summary,
             requestBody=json_body(type(kind.takes)),
@@ -29,30 +62,33 @@ def add_queries(blp: Blueprint, rule: str, ask: Ask, **doc: object) -> None:
             parameters=[KEY_PARAMETER],
             **doc,
         )
+
+        def view(kind: type[Query] = kind, **named: str) -> Response:
+            asked, (name,) = (
+                Request(kind, request.content_length or len(raw_body()), raw_body),
+                named.values(),
+            )
+            parts, headers = _ask(request.environ[visits.KEY], blp.name, name, asked)
+            return Response(parts, headers=headers)
+
         view._apidoc = documented(view)._apidoc  # type: ignore[attr-defined]
-        blp.add_url_rule(f"{rule}/{kind.kind}", kind.kind, view, methods=["POST"])
+        blp.add_url_rule(f"{_RULES[blp.name]}/{kind.kind}", kind.kind, view, methods=["POST"])
 
 
-def _view(kind: type[Query], ask: Ask) -> Callable[..., Response]:
-    def view(**arguments: str) -> Response:
-        asked = Request(kind, request.content_length or len(raw_body()), raw_body)
-        with backend().limiter.solving(g.allowance) if kind.may_need_solver else nullcontext():
-            answer, usage = ask(asked, **arguments)
-        backend().limiter.moved(g.allowance, asked.length + len(answer))
-        return _reply(answer, b"}\n" if usage is None else b',"usage":%b}\n' % orjson.dumps(usage))
+def ahead_of(flask: WSGIApplication) -> WSGIApplication:
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        found, length = _PATH.fullmatch(environ["PATH_INFO"]), environ.get("CONTENT_LENGTH", "")
+        if not (found and environ["REQUEST_METHOD"] == "POST" and _SHORT.fullmatch(length)):
+            return flask(environ, start_response)
+        (resource, name, kind), visit = found.groups(), environ[visits.KEY]
+        visit.route = f"/v1/{resource}{_RULES[resource]}/{kind}"
+        try:
+            visit.identify()
+            body = whole(environ["wsgi.input"].read(int(length)), int(length))
+            parts, headers = _ask(visit, resource, name, Request(QUERIES[kind], len(body), lambda: body))
+        except Exception as error:
+            return problems.respond(error, visit)(environ, start_response)
+        start_response("200 OK", headers)
+        return parts
 
-    return view
-
-
-def _reply(answer: bytes, ending: bytes) -> Response:
-    """`ending` replaces the answer's last brace. A long answer leaves in parts: a copy would hold the GIL."""
-    if (end := len(answer) - 1) < _PART_BYTES:
-        return Response(answer[:end] + ending, content_type="application/json")
-
-    def parts() -> Iterator[bytes]:
-        yield from (answer[start : min(start + _PART_BYTES, end)] for start in range(0, end, _PART_BYTES))
-        yield ending
-
-    return Response(
-        parts(), headers={"Content-Length": str(end + len(ending))}, content_type="application/json"
-    )
+    return application

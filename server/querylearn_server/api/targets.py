@@ -1,6 +1,5 @@
 """/v1/targets: the catalogue, and public targets as oracles."""
 
-import secrets
 from typing import Any
 
 from flask import g, request
@@ -14,7 +13,6 @@ from querylearn_schemas.protocol.fields import Exactly, Json
 
 from ..contests.organising import is_organiser
 from ..oracles import catalogue
-from ..oracles.asking import Asking, Request
 from ..oracles.catalogue import GeneratedTargetSchema, NewTargetSchema, Upload
 from ..served import LOAD_MEMORY, LOAD_SECONDS
 from ..teacher import pool
@@ -97,12 +95,6 @@ def delete_target(name: str) -> None:
     catalogue.delete(backend(), name)
 
 
-def _ask(asked: Request, name: str) -> tuple[bytes, None]:
-    target = catalogue.find(backend(), name)
-    with Asking(backend().oracles, target.id, target.seed, asked, logged=False) as asking:
-        return asking.answer(secrets.randbits(128)).reply, None
-
-
-add_queries(blp, "/<name:name>", _ask)
+add_queries(blp)
 
 SCHEMAS = {"NewTarget": NewTargetSchema, "GeneratedTarget": GeneratedTargetSchema}

@@ -25,6 +25,7 @@ from .threads import Threads
 
 CONNECTIONS = 1000
 _SPOOLED_BYTES = 2**30  # of requests that have not come whole, and replies that have not been taken
+_QUEUED_BYTES = 2**28  # of one caller's whole requests
 _BUFFER_BYTES = 2**18  # more than this goes to a temporary file
 _SIP_BYTES = 2**13
 _GRACE_SECONDS = 30
@@ -55,7 +56,7 @@ class _ErrorTask(ErrorTask):
 
 class _Channel(HTTPChannel):
     error_task_class = _ErrorTask
-    has_asked = False
+    caller: str | None = None  # of its latest whole request
 
     def recv(self, buffer_size: int) -> bytes:
         """Headers and chunks are parsed in the thread that serves all connections, so a little at a time."""
@@ -106,11 +107,18 @@ class Server(TcpWSGIServer):
         return self._app(environ, start_response)
 
     def add_task(self, channel: Any) -> None:
-        request, channel.has_asked = channel.requests[0], True
-        if self._threads.is_full(caller := self._caller(channel, request.headers)):
+        request = channel.requests[0]
+        channel.caller = caller = self._caller(channel, request.headers)
+        if self._threads.is_full(caller) or (
+            request.body_bytes_received > _BUFFER_BYTES and self._queued_bytes(caller) > _QUEUED_BYTES
+        ):
             detail = "too many of this caller's requests are waiting for their turn"
             caller, request.error = "", _Problem(Refusal(ErrorType.RATE_LIMITED, detail, 1))
         self._threads.add(caller, channel.service)
+
+    def _queued_bytes(self, caller: str) -> int:
+        channels = [channel for channel in list(self.active_channels.values()) if channel.caller == caller]
+        return sum(request.body_bytes_received for channel in channels for request in channel.requests[:1])
 
     def _caller(self, channel: Any, headers: dict[str, str]) -> str:
         """A token that is made up gets turns of its own, but each of them is a quick 401."""
@@ -141,7 +149,9 @@ class Server(TcpWSGIServer):
             channel for channel in self.active_channels.values() if not channel.requests and weight(channel)
         ]
         if spare:
-            worst = max(spare, key=lambda c: (loads[c.addr[0]], weight(c), not c.has_asked, -c.last_activity))
+            worst = max(
+                spare, key=lambda c: (loads[c.addr[0]], weight(c), c.caller is None, -c.last_activity)
+            )
             worst.handle_close()
         return bool(spare)
 

@@ -16,6 +16,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar
+from weakref import WeakSet
 
 from querylearn_schemas.protocol.errors import Undecided
 
@@ -53,7 +54,7 @@ class Process:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             process_group=0,  # Ctrl-C is for the caller; in a session of its own, Linux would ignore `nice`
         )
-        self._expired = False
+        self._expired = self._abandoned = False
         self.topic: str | None = None
 
     def call(
@@ -71,6 +72,8 @@ class Process:
             result, error = pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
+            if self._abandoned:
+                raise SystemExit from None
             if self._expired:
                 raise Undecided(f"the solver found no answer within its {seconds:g} s") from None
             raise Undecided(
@@ -89,6 +92,11 @@ class Process:
         self._expired = True
         self._process.kill()
 
+    def abandon(self) -> None:
+        """As the program ends. A thread that waits for this process ends too, with no verdict."""
+        self._abandoned = True
+        self._process.kill()
+
     @property
     def alive(self) -> bool:
         return not self._expired and self._process.poll() is None
@@ -103,8 +111,9 @@ class _Pool:
     def __init__(self) -> None:
         self.places = {lane: Places(MAX_PROCESSES, MAX_PROCESSES // 4) for lane in ("solver", "data")}
         self._idle: list[Process] = []
+        self._all: WeakSet[Process] = WeakSet()
         self._lock = threading.Lock()
-        atexit.register(self.close)
+        atexit.register(self.close, os.getpid())
 
     def take(self, topic: str | None) -> Process:
         with self._lock:
@@ -113,7 +122,7 @@ class _Pool:
                 if process.alive:
                     return process
                 process.stop()
-        process = Process()
+        self._all.add(process := Process())
         process.call(os.getpid, (), _START_SECONDS)  # starting is not charged to the first job's time
         return process
 
@@ -121,7 +130,11 @@ class _Pool:
         with self._lock:
             self._idle.append(process)
 
-    def close(self) -> None:
+    def close(self, owner: int) -> None:
+        if os.getpid() != owner:  # a forked child inherits the call, but not the processes
+            return
+        for process in list(self._all):
+            process.abandon()
         while self._idle:
             self._idle.pop().stop()
 

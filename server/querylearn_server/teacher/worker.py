@@ -3,6 +3,7 @@
 import faulthandler
 import os
 import pickle
+import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -17,6 +18,7 @@ _GRACE_SECONDS = 2
 
 def main() -> None:
     pool.inside = True
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to all; the server awaits the answer
     if sys.platform != "win32":
         import resource
 
