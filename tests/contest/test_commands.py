@@ -44,7 +44,12 @@ def test_the_example_contest_from_file_to_audit(server, run, tmp_path):
     assert ql.Contest(name, server.url, token).attempts() == []
     url = run(token, "contest", "start", name, "circuit")
     run(token, "learn", url, "--transcript", tmp_path / "local.jsonl")
-    assert run(token, "contest", "play", name, "--learner", "tree").endswith("Solved 3 of 3.")
+    assert run(
+        token,
+        "contest",
+        "play",
+        name,
+    ).endswith("Solved 4 of 4.")
     assert run(token, "contest", "play", name) == "There is nothing left to play."
     assert run(admin, "contest", "baseline", name, "--problem", "circuit").endswith("Solved 1 of 1.")
     for slip in ["--learner", "tpyo"], ["--problem", "tpyo"], ["--option", "tpyo=1"]:
@@ -52,7 +57,7 @@ def test_the_example_contest_from_file_to_audit(server, run, tmp_path):
     run(admin, "contest", "disable", name, "Red")
     assert "disabled" in run(admin, "contest", "teams", name)
     lines = run("", "contest", "scores", name).splitlines()
-    assert (len(lines), lines[1].split()[:4]) == (4, ["1", "[b]Green", "4", "400.0"])
+    assert (len(lines), lines[1].split()[:4]) == (4, ["1", "[b]Green", "5", "500.0"])
     assert "revealed" in run(token, "verify", url, status=1)
     assert "(ended)" in run(admin, "contest", "change", name, "--end", "now")
     run("", "verify", url, "--save", tmp_path / "record.json")
@@ -61,11 +66,11 @@ def test_the_example_contest_from_file_to_audit(server, run, tmp_path):
     assert "not the one" in run("", "verify", tmp_path / "record.json", "--commitment", "00", status=1)
     assert "1 yes" in run("", "verify", tmp_path / "local.jsonl", "--reveal", tmp_path / "record.json")
     run(admin, "contest", "export", name, "-o", tmp_path / "scores.csv")
-    assert "1,[b]Green,False,4,400.0" in (tmp_path / "scores.csv").read_text()
+    assert "1,[b]Green,False,5,500.0" in (tmp_path / "scores.csv").read_text()
     for wrong in ["-o", tmp_path / "r.html"], ["-o", tmp_path / "r.json", "--format", "grades-csv"]:
         run(admin, "contest", "export", name, *wrong, status=2)
     assert not list(tmp_path.glob("r.*"))
-    assert "5 attempts. First: [b]Green" in run("", "verify", f"{server.url}/v1/contests/{name}")
+    assert "6 attempts. First: [b]Green" in run("", "verify", f"{server.url}/v1/contests/{name}")
     run(admin, "contest", "delete", name, "--yes")
     assert "no contest" in run("", "contest", "show", name, status=1)
 

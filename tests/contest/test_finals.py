@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+import querylearn as ql
 from querylearn import audit
 from querylearn_server import Teacher
 from querylearn_server.backend import Backend
@@ -143,4 +144,27 @@ def test_a_hypothesis_that_a_crash_left_unmarked_is_marked_later(api):
     assert "result" not in attempt.get()
     while game.board()["A"]["solved"] == 0:
         time.sleep(0.2)
+    assert attempt.get()["result"]["exact"]
+
+
+def test_play_hands_in_where_there_is_no_eq_or_it_gives_up(server):
+    problems = [
+        {"name": "blind", "generator": TREE, "queries": ["mq"], "instances": 2},
+        {"name": "tight", "generator": BUSHY, "budget": {"eq": 1}, "partial_credit": 0.5, "instances": 1},
+        {"name": "small", "generator": TREE, "size_credit": 0.5, "instances": 1},
+    ]
+    game = Game(server, problems=problems)
+    contest = ql.Contest(game.name, server.url, game.token("A"))
+    refused(game.start("B", "blind").post("eq", FALSE), 403, "unsupported-query")
+    played = [each.attempt for each in contest.play("tree")]
+    assert [attempt["status"] for attempt in played] == ["submitted", "submitted", "open", "solved"]
+    assert [attempt["result"]["exact"] for attempt in played if "result" in attempt] == [True] * 3
+    [given_up] = contest.play("tree", give_up=True)
+    assert (given_up.attempt["status"], given_up.attempt["result"]["exact"]) == ("submitted", False)
+
+
+def test_play_hands_in_for_size_what_was_solved_earlier(server):
+    game = game_of(server, size_credit=0.5, instances=1)
+    attempt = game.solve("A")
+    assert list(ql.Contest(game.name, server.url, game.token("A")).play()) == []
     assert attempt.get()["result"]["exact"]

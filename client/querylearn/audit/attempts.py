@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import orjson
@@ -17,6 +16,7 @@ from querylearn_schemas.protocol.errors import InvalidInput, Undecided, within
 from querylearn_schemas.protocol.fields import Json, load, parse_json
 
 from ..oracles.http import Http
+from ..oracles.teachers import exact_teacher
 from ..runs.transcripts import read_transcript
 
 Prover = Callable[[Target], Oracle]
@@ -24,7 +24,7 @@ Prover = Callable[[Target], Oracle]
 
 @dataclass
 class Audit:
-    """`unproved` counts each "yes" that was not rechecked: there was no solver, or it ran out of time."""
+    """`unproved` counts each "yes" that was not rechecked: no prover was given, or it ran out of time."""
 
     commitment: str
     values: int = 0
@@ -55,15 +55,8 @@ def read_record(path: Path, reveal: Path | None = None) -> Json:
     return record | {"entries": read_transcript(path)} if reveal else record
 
 
-def installed_prover() -> Prover | None:
-    """The exact teacher of the `server` extra, if that is installed."""
-    for entry in entry_points(group="querylearn.teachers"):
-        try:
-            prover: Prover = entry.load()
-        except ImportError:
-            continue
-        return prover
-    return None
+def installed_prover() -> Prover:
+    return exact_teacher()
 
 
 def verify(record: Json, promised: str | None = None, prover: Prover | None = None) -> Audit:

@@ -30,8 +30,8 @@ def verify(
 ) -> None:
     """Check an attempt's answers against its revealed target, or a whole contest and its winner.
 
-    SOURCE is an attempt's URL or saved record, or an ended contest's URL or archive. With the server extra,
-    each "yes" is proved again. The exit status is 1 if anything is wrong.
+    SOURCE is an attempt's URL or saved record, or an ended contest's URL or archive. Each
+    "yes" is proved again. The exit status is 1 if anything is wrong.
     """
     import orjson
 
@@ -72,4 +72,4 @@ def _echo(found: "Audit | ContestAudit", heading: str) -> None:
         f"Right: {found.values:,} values, {found.counterexamples:,} counterexamples, {found.proved} yes"
     )
     if found.unproved:
-        click.echo(f"Not rechecked: {found.unproved} yes. That needs the server extra, and time to solve")
+        click.echo(f"Not rechecked: {found.unproved} yes. The solver ran out of time")

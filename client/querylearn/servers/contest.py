@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from querylearn_schemas.model.oracle import HypothesisLike
+from querylearn_schemas.model.transcript import read_entry
 from querylearn_schemas.protocol.errors import InvalidInput, UnsupportedQuery, excerpt
 from querylearn_schemas.protocol.fields import Json
 
@@ -14,7 +15,8 @@ from ..errors import Closed, OutsideClass
 from ..learners import DEFAULT
 from ..learners.own import UserLearner
 from ..oracles.remote import Connection, connect
-from ..runs.learning import learn, resolve
+from ..runs.driver import resolve
+from ..runs.learning import learn
 from ..runs.result import Result
 from .organising import ContestRoutes, id_of
 
@@ -86,6 +88,8 @@ class Contest(ContestRoutes):
         for later. With `give_up` it is closed instead, for partial credit if there is any.
         """
         for name in self.check_play(learner, problems, **options):
+            if not practice:
+                self._hand_in_solved(name)
             while self._can_start(name, practice):
                 try:
                     oracle = self.start(name, practice)
@@ -98,6 +102,20 @@ class Contest(ContestRoutes):
                     return
                 if practice or played.attempt["status"] == "open":
                     break
+
+    def _hand_in_solved(self, name: str) -> None:
+        """Credit for size needs a final hypothesis, which an earlier run may not have lived to hand in."""
+        if not any(p["name"] == name and p["size_credit"] for p in self.describe()["problems"]):
+            return
+        for attempt in self.attempts():
+            if (attempt["name"], attempt["status"]) == (name, "solved") and attempt["now"] < attempt[
+                "deadline"
+            ]:
+                oracle = connect(self.attempt_url(attempt["id"]), self.http.token)
+                if "submitted" not in oracle.info:
+                    *_, accepted = (e for e in map(read_entry, oracle.log()) if e.kind == "eq" and e.accepted)
+                    with suppress(Closed):
+                        self.submit(oracle, accepted.hypothesis)
 
     def _can_start(self, name: str, practice: bool) -> bool:
         """This asks each time, since an organiser may void the problem or give an attempt back."""

@@ -10,6 +10,8 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from querylearn_schemas.formats.writing import export as export_target
+from querylearn_schemas.model.concepts.conditions import spell_point
+from querylearn_schemas.model.target import Target
 from querylearn_schemas.model.transcript import read_entry
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.fields import Json
@@ -72,17 +74,22 @@ def _record(backend: Backend, attempt_id: str, organiser: Account) -> dict[str, 
 def _page(backend: Backend, outcome: Json, record: Json, organiser: Account) -> str:
     target = backend.target(attempts.find(backend, organiser, outcome["attempt"]).target_id)
     text = export_target(target, "text") if target.concept.size <= _PRINTED_SIZE else None
-    answers = list(islice(_answers(record["entries"]), _PRINTED_ANSWERS + 1))
+    answers = list(islice(_answers(record["entries"], target), _PRINTED_ANSWERS + 1))
     shown = {"answers": answers[:_PRINTED_ANSWERS], "more": len(answers) > _PRINTED_ANSWERS}
     return _pages.get_template("attempt.html").render(attempt=outcome, target=text, **shown)
 
 
-def _answers(entries: list[Json]) -> Iterator[tuple[int, str, Json, Json]]:
+def _answers(entries: list[Json], target: Target) -> Iterator[tuple[int, str, Json, Json]]:
     for number, data in enumerate(entries, 1):
         entry = read_entry(data)
-        yield from ((number, entry.kind, point, value) for point, value in entry.examples)
+        yield from ((number, entry.kind, _spelled(point, target), value) for point, value in entry.examples)
         if not entry.examples:
             yield number, entry.kind, "", "yes" if entry.accepted else "no answer"
+
+
+def _spelled(point: Json, target: Target) -> str:
+    inputs = target.inputs
+    return spell_point(inputs.as_typed, inputs.load(point)) if inputs.typed else str(point)
 
 
 class _Sink(io.RawIOBase):

@@ -33,13 +33,13 @@ def attempt_details(backend: Backend, attempt: Record) -> dict[str, Json]:
         return {}
     contest, problem = found
     details = {"weights": problem.weights, "cost": cost(problem, attempt), "takes_final": problem.takes_final}
-    if problem.curated and attempt.number and schedule.phase(contest) != "ended":
-        return details
     with backend.database.read() as db:
         final = results.final(db, attempt.id)
-    return details | (
-        {"result": result(problem, attempt, final)} if final and final.exact is not None else {}
-    )
+    if final is None:
+        return details
+    withheld = problem.curated and attempt.number and schedule.phase(contest) != "ended"
+    marked = {} if withheld or final.exact is None else {"result": result(problem, attempt, final)}
+    return details | {"submitted": final.submitted} | marked
 
 
 def cost(problem: Problem, attempt: Record) -> float:
