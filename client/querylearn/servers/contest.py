@@ -1,24 +1,34 @@
 """Playing a contest. `Contest` organises one too."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from inspect import signature
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from querylearn_schemas.model.oracle import HypothesisLike
 from querylearn_schemas.model.transcript import read_entry
+from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.errors import InvalidInput, UnsupportedQuery, excerpt
 from querylearn_schemas.protocol.fields import Json
 
-from ..errors import Closed, OutsideClass
+from ..errors import Closed, OracleError, OutsideClass
 from ..learners import DEFAULT
 from ..learners.own import UserLearner
 from ..oracles.remote import Connection, connect
+from ..oracles.testing import Testing
 from ..runs.driver import resolve
 from ..runs.learning import learn
 from ..runs.result import Result
 from .organising import ContestRoutes, id_of
+
+
+def tests_for(epsilon: float = 0.002) -> Testing:
+    """How `play` tests a hypothesis where there is no EQ. Each test is paid for, and no answer changes."""
+    testing = Testing(epsilon=epsilon, rechecks=0)
+    return replace(testing, enumerate_up_to=min(16, int(math.log2(-math.log(testing.delta) / epsilon))))
 
 
 class Played(NamedTuple):
@@ -59,7 +69,7 @@ class Contest(ContestRoutes):
 
     def check_play(
         self, learner: str | UserLearner = DEFAULT, problems: Iterable[str] = (), **options: Any
-    ) -> list[str]:
+    ) -> list[Json]:
         """The problems that `play` would play. A slip in its arguments raises here, and starts no clock."""
         own = {name: value for name, value in options.items() if name not in signature(learn).parameters}
         resolve(learner, 0, own)
@@ -68,10 +78,10 @@ class Contest(ContestRoutes):
             raise InvalidInput(f"playing needs the token of a team in {self.name}; set QUERYLEARN_TOKEN")
         if contest["phase"] == "upcoming" and not contest["problems"]:
             raise InvalidInput(f"the contest starts in {contest['start'] - contest['now']:,.0f} s")
-        known = [problem["name"] for problem in contest["problems"] if not problem["void"]]
+        known = {problem["name"]: problem for problem in contest["problems"] if not problem["void"]}
         if unknown := [name for name in names if name not in known]:
             raise InvalidInput(f"no problem is named {excerpt(unknown[0])}; there are {', '.join(known)}")
-        return names or known
+        return [known[name] for name in names or known]
 
     def play(
         self,
@@ -87,16 +97,11 @@ class Contest(ContestRoutes):
         An instance that it fails on stays open for another learner, and the rest of that problem is left
         for later. With `give_up` it is closed instead, for partial credit if there is any.
         """
-        for name in self.check_play(learner, problems, **options):
-            if not practice:
+        for problem in self.check_play(learner, problems, **options):
+            name = problem["name"]
+            if problem["size_credit"] and not practice:
                 self._hand_in_solved(name)
-            while self._can_start(name, practice):
-                try:
-                    oracle = self.start(name, practice)
-                except Closed:
-                    if self._can_start(name, practice):  # and was not voided a moment ago
-                        raise
-                    break
+            while (problem["practice"] or not practice) and (oracle := self._next(name, practice)):
                 yield (played := self._play_one(name, oracle, give_up, learner, options))
                 if played.result and played.result.status == "interrupted":
                     return
@@ -105,8 +110,6 @@ class Contest(ContestRoutes):
 
     def _hand_in_solved(self, name: str) -> None:
         """Credit for size needs a final hypothesis, which an earlier run may not have lived to hand in."""
-        if not any(p["name"] == name and p["size_credit"] for p in self.describe()["problems"]):
-            return
         for attempt in self.attempts():
             if (attempt["name"], attempt["status"]) == (name, "solved") and attempt["now"] < attempt[
                 "deadline"
@@ -117,13 +120,16 @@ class Contest(ContestRoutes):
                     with suppress(Closed):
                         self.submit(oracle, accepted.hypothesis)
 
-    def _can_start(self, name: str, practice: bool) -> bool:
-        """This asks each time, since an organiser may void the problem or give an attempt back."""
-        problem = next((p for p in self.describe()["problems"] if p["name"] == name and not p["void"]), None)
-        if problem is None or practice:
-            return bool(problem and problem["practice"])
-        used = [a for a in self.attempts() if a["name"] == name and a["status"] not in ("open", "returned")]
-        return bool(len(used) < problem["instances"])
+    def _next(self, name: str, practice: bool) -> Connection | None:
+        """The server says when none is left, since an organiser may give one back or void the problem."""
+        try:
+            return self.start(name, practice)
+        except OracleError as error:
+            if error.problem.get("type") == ErrorType.CONFLICT.type:
+                return None
+            if any(p["name"] == name and not p["void"] for p in self.describe()["problems"]):
+                raise
+            return None
 
     def _play_one(
         self,
@@ -135,7 +141,8 @@ class Contest(ContestRoutes):
     ) -> Played:
         has_eq = "eq" in oracle.description.queries
         try:
-            result = learn(oracle, learner, **options)
+            testing = None if has_eq else options.get("testing") or tests_for()
+            result = learn(oracle, learner, **options | {"testing": testing})
             if has_eq and result.status in ("unconfirmed", "pac", "superset"):
                 result = learn(oracle, _confirm, hypothesis=result.hypothesis)
             reason = result.reason or result.status

@@ -1,7 +1,8 @@
-"""A contest's results as arrays. A process reads each of them once, and all again after a repair."""
+"""A contest's results as arrays. A process reads each of them once for each revision of the rules."""
 
 import threading
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,33 +31,36 @@ class Ledger:
             name: (i, problem.terms) for i, (name, problem) in enumerate(rules.problems.items())
         }
         self._lock = threading.Lock()
-        self._clear()
-
-    def _clear(self) -> None:
-        self._count, self._columns = 0, np.empty((7, 0))
+        self._count, self._columns = 0, np.empty((8, 0))
         self._teams: dict[str, int] = {}
+        self._attempts: dict[str, int] = {}
 
     def read(self, db: Connection, contest: Record) -> Entries:
         with self._lock:
             if contest.results > self._count:
-                rows = results.between(db, contest.id, self._count, contest.results)
-                if self._count and any(row.kind == "returned" for row in rows):
-                    self._clear()
-                    rows = results.between(db, contest.id, 0, contest.results)
-                added = [self._entry(row) for row in rows if row.closed != "returned"]
-                self._columns = np.hstack([self._columns, np.reshape(added, (-1, 7)).T])
+                self._add(results.between(db, contest.id, self._count, contest.results))
                 self._count = contest.results
-            team_ids, (team, problem, cost, credit, exact, time, is_final) = tuple(self._teams), self._columns
+            team_ids, (_, team, problem, cost, credit, exact, time, is_final) = (
+                tuple(self._teams),
+                self._columns,
+            )
         found = Results(team.astype(np.intp), problem.astype(np.intp), cost, credit, exact)
         return Entries(team_ids, found, time, is_final > 0)
 
-    def _entry(self, row: Record) -> tuple[float, ...]:
+    def _add(self, rows: Sequence[Record]) -> None:
+        listed = [dict(zip(results.FIELDS, row, strict=True)) for row in rows]
+        added = [self._entry(row) for row in listed if row["closed"] != "returned"]
+        self._columns = np.hstack([self._columns, np.reshape(added, (-1, 8)).T])
+        if returned := [self._attempts.get(row["id"], -1) for row in listed if row["kind"] == "returned"]:
+            self._columns = self._columns[:, ~np.isin(self._columns[0], returned)]
+
+    def _entry(self, row: dict[str, Any]) -> tuple[float, ...]:
         """A final hypothesis that follows an EQ's yes adds only what it earns beyond that."""
-        fields, (position, terms) = row._asdict(), self._problems[row.name]
-        solved = fields["solved"] is not None
-        who = self._teams.setdefault(fields["owner_id"], len(self._teams)), position
-        cost, by_eq = scores.cost(terms, fields, not solved), scores.credit(terms, solved, None)
-        if fields["kind"] == "solved":
-            return *who, cost, by_eq, True, fields["solved"], False
-        more = scores.credit(terms, solved, fields) - by_eq
-        return *who, cost, more, fields["exact"] and not solved, fields["submitted"], True
+        (position, terms), solved = self._problems[row["name"]], row["solved"] is not None
+        attempt = self._attempts.setdefault(row["id"], len(self._attempts))
+        which = attempt, self._teams.setdefault(row["owner_id"], len(self._teams)), position
+        cost, by_eq = scores.cost(terms, row, not solved), scores.credit(terms, solved, None)
+        if row["kind"] == "solved":
+            return *which, cost, by_eq, True, row["solved"], False
+        more = scores.credit(terms, solved, row) - by_eq
+        return *which, cost, more, row["exact"] and not solved, row["submitted"], True

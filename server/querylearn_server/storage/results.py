@@ -12,6 +12,8 @@ from .database import NOW, Record
 from .tables import accounts, attempts, contests
 
 MARKS = ("exact", "accuracy", "chance", "size", "target_size")
+_OF_ATTEMPT = ("id", "owner_id", "name", "closed", "solved", *COUNTERS)
+FIELDS = ("kind", *_OF_ATTEMPT, "submitted", *MARKS)
 
 _FINAL = finals.c["submitted", *MARKS]
 _SHOWN = attempts.c["id", "owner_id", "name", "number", "started", "deadline", "closed", "solved", *COUNTERS]
@@ -25,7 +27,8 @@ def add(db: Connection, contest_id: str, attempt_id: str, kind: str) -> None:
 
 
 def between(db: Connection, contest_id: str, after: int, until: int) -> Sequence[Record]:
-    query = select(results.c.kind, *attempts.c["owner_id", "name", "closed", "solved", *COUNTERS], *_FINAL)
+    """Rows of `FIELDS`."""
+    query = select(results.c.kind, *attempts.c[_OF_ATTEMPT], *_FINAL)
     query = query.join_from(results, attempts).outerjoin(finals).where(results.c.contest_id == contest_id)
     return db.execute(
         query.where(results.c.number.between(after + 1, until)).order_by(results.c.number)

@@ -18,6 +18,11 @@ learner_options = together(
     click.option("--learner", default=DEFAULT, show_default=True, help="A built-in, or module:function."),
     click.option("--option", "options", multiple=True, callback=pairs, metavar="NAME=VALUE"),
     click.option("--problem", "problems", multiple=True, help="Play only this problem."),
+    click.option(
+        "--epsilon",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        help="Where there is no EQ, test by MQ until the error is likely below this. Default: 0.002.",
+    ),
 )
 
 
@@ -90,8 +95,13 @@ def _cell(score: float, solves: int, cost: float | None) -> str:
     return f"{score:.1f} ({solves} at {cost:,.0f})" if solves else f"{score:.1f}" * bool(score)
 
 
-def _play(contest: "Contest", learner: str, options: dict[str, Any], **settings: Any) -> None:
+def _play(
+    contest: "Contest", learner: str, options: dict[str, Any], epsilon: float | None, **settings: Any
+) -> None:
+    from ...servers.contest import tests_for
+
     look_here_for(learner)
+    settings["testing"] = None if epsilon is None else tests_for(epsilon)
     played = unsolved = unmarked = 0
     for problem, attempt, _, why in contest.play(learner, **(options | settings)):
         failed, outcome = _outcome(attempt, why)
