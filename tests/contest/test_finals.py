@@ -166,5 +166,6 @@ def test_play_hands_in_where_there_is_no_eq_or_it_gives_up(server):
 def test_play_hands_in_for_size_what_was_solved_earlier(server):
     game = game_of(server, size_credit=0.5, instances=1)
     attempt = game.solve("A")
+    assert attempt.get()["awaits_final"]
     assert list(ql.Contest(game.name, server.url, game.token("A")).play()) == []
-    assert attempt.get()["result"]["exact"]
+    assert (attempt.get()["result"]["exact"], attempt.get()["awaits_final"]) == (True, False)

@@ -52,6 +52,13 @@ def test_each_change_is_logged_once_and_shows_in_the_export(api):
     assert [each["text"] for each in ok(game.call("GET", who=None))["announcements"]] == [changes[0]["text"]]
 
 
+def test_text_that_a_database_could_choke_on_is_stored_or_refused(api):
+    game = Game(api)
+    refused(game.call("POST", "/announcements", {"text": "a\0"}), 422, "invalid-input")
+    ok(game.edit(description="a\0😀"))
+    assert game.export()["changes"][0]["details"]["new"] == {"description": "a\0😀"}
+
+
 def test_a_staged_problem_is_absent_until_its_release(api):
     problems = [{"name": name, "generator": TREE, "release": "+30m"} for name in ("later", "never")]
     game = Game(api, problems=[{"name": "p", "generator": TREE}, *problems])

@@ -51,7 +51,6 @@ def problem(**fields):
             problem(generator=TREE, size_credit=1) | {"scoring": "best"},
             "problems[0].size_credit: the scoring",
         ),
-        (problem(generator=TREE, description="a\0"), "problems[0].description: expected text with no NUL"),
         (problem(target=MAJORITY, practice=True), "problems[0].practice: practice would reveal"),
         (problem(target=MAJORITY, shuffle=False, instances=2), "problems[0].instances: a second instance"),
     ],

@@ -111,11 +111,9 @@ class Contest(ContestRoutes):
     def _hand_in_solved(self, name: str) -> None:
         """Credit for size needs a final hypothesis, which an earlier run may not have lived to hand in."""
         for attempt in self.attempts():
-            if (attempt["name"], attempt["status"]) == (name, "solved") and attempt["now"] < attempt[
-                "deadline"
-            ]:
+            if (attempt["name"], attempt["status"]) == (name, "solved"):
                 oracle = connect(self.attempt_url(attempt["id"]), self.http.token)
-                if "submitted" not in oracle.info:
+                if oracle.info["awaits_final"]:
                     *_, accepted = (e for e in map(read_entry, oracle.log()) if e.kind == "eq" and e.accepted)
                     with suppress(Closed):
                         self.submit(oracle, accepted.hypothesis)
@@ -150,8 +148,8 @@ class Contest(ContestRoutes):
             result, reason = None, str(error)
         path, stopped = self._attempt_path(oracle), result is not None and result.status == "interrupted"
         attempt = self.http.get(path)
-        if result and not stopped and attempt.get("takes_final") and (give_up or result.exact or not has_eq):
-            with suppress(Closed):  # its time is up, or a yes earned all that there is
+        if result and not stopped and attempt.get("awaits_final") and (give_up or result.exact or not has_eq):
+            with suppress(Closed):  # its time ran out just now
                 attempt = self.submit(oracle, result.hypothesis)
         if give_up and not stopped and attempt["status"] == "open" and not (result and result.exact):
             attempt = self.http.post(f"{path}/abandon", {})

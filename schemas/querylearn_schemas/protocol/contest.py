@@ -14,7 +14,7 @@ SCORINGS = ("par", "best")
 _NUMBER = {"type": "number"}
 
 
-def prose(least: int = 0, **options: Any) -> Exactly:
+def _prose(least: int = 0, **options: Any) -> Exactly:
     """Text of several lines. PostgreSQL cannot store a NUL."""
     checks = [
         validate.Length(least, 10_000),
@@ -117,7 +117,7 @@ class RosterSchema(StrictSchema):
 
 
 class NewAnnouncementSchema(StrictSchema):
-    text = prose(least=1, required=True)
+    text = _prose(least=1, required=True)
 
 
 class AnnouncementSchema(NewAnnouncementSchema):
@@ -168,7 +168,7 @@ class NewTeamSchema(StrictSchema):
 
 
 class ReturnSchema(StrictSchema):
-    reason = prose(load_default="")
+    reason = _prose(load_default="")
 
 
 class StartSchema(StrictSchema):

@@ -15,7 +15,7 @@ from querylearn_schemas.protocol.fields import Json, load
 
 from ..backend import Backend
 from ..errors import Refusal
-from ..oracles.attempts import absent, find, status
+from ..oracles.attempts import absent, find
 from ..oracles.bodies import parse_body
 from ..oracles.queries import encoded
 from ..storage import attempts, results
@@ -47,20 +47,13 @@ def store(backend: Backend, owner: Account, attempt_id: str, body: bytes) -> tup
         results.lock_attempt(db, attempt.id)
         if (earlier := results.final(db, attempt.id)) is None:
             attempt = attempts.get(db, attempt.id) or attempt
-            _check_takes_one(attempt, bool(problem.size_credit))
+            if not scoring.can_hand_in(problem, attempt):
+                raise Refusal(ErrorType.CLOSED, "this attempt is closed, or its time is up")
             results.add_final(db, attempt.id, submitted=attempt.now, digest=digest, hypothesis=packed)
             results.change_attempt(db, attempt.id, closed=attempt.closed or "submitted")
         elif earlier.digest != digest:
             raise Refusal(ErrorType.CLOSED, "this attempt has its final hypothesis already")
     return attempt, text, bool(problem.curated and attempt.number)
-
-
-def _check_takes_one(attempt: Record, for_size: bool) -> None:
-    """A solved attempt still takes one where a small hypothesis earns more."""
-    if attempt.deadline and attempt.now >= attempt.deadline:
-        raise Refusal(ErrorType.CLOSED, "this attempt's time is up")
-    if status(attempt) != "open" and not (status(attempt) == "solved" and for_size):
-        raise Refusal(ErrorType.CLOSED, f"this attempt is closed: it was {status(attempt)}")
 
 
 def mark(backend: Backend, attempt: Record, text: bytes) -> None:

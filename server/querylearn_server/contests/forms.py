@@ -6,7 +6,7 @@ from marshmallow import ValidationError, fields, validate
 
 from querylearn_schemas.formats.options import ReadOptionsSchema
 from querylearn_schemas.protocol.bodies import title, url_name
-from querylearn_schemas.protocol.contest import SCORINGS, prose
+from querylearn_schemas.protocol.contest import SCORINGS
 from querylearn_schemas.protocol.documents import QUERIES, BudgetSchema
 from querylearn_schemas.protocol.errors import excerpt
 from querylearn_schemas.protocol.fields import Exactly, StrictSchema, bulk, flag, integer, load
@@ -31,6 +31,10 @@ def _number(least: float, most: float, **options: Any) -> fields.Raw:
 
 def _component(name: str) -> Exactly:
     return Exactly(dict, {"allOf": [{"$ref": f"#/components/schemas/{name}"}]})
+
+
+def _description() -> Exactly:
+    return Exactly(str, validate=validate.Length(max=10_000), load_default="")
 
 
 def _check_par(value: object) -> None:
@@ -68,7 +72,7 @@ class ProblemRulesSchema(TermsSchema):
     """A `generator` or a `target`. `practice` is a generator, or false for no practice."""
 
     name = url_name(required=True)
-    description = prose(load_default="")
+    description = _description()
     generator = _component("Generator")
     target = _component("Target")
     shuffle = flag()
@@ -121,7 +125,7 @@ class ContestRulesSchema(StrictSchema):
 
     name = url_name(required=True)
     title = title()
-    description = prose(load_default="")
+    description = _description()
     start = Time(required=True)
     freeze = Time()
     end = Time(required=True)

@@ -6,7 +6,7 @@ from querylearn_schemas.model import scores
 from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
-from ..oracles.attempts import usage
+from ..oracles.attempts import status, usage
 from ..storage import contests, results
 from ..storage.database import Record
 from . import loaded, schedule
@@ -35,11 +35,19 @@ def attempt_details(backend: Backend, attempt: Record) -> dict[str, Json]:
     details = {"weights": problem.weights, "cost": cost(problem, attempt), "takes_final": problem.takes_final}
     with backend.database.read() as db:
         final = results.final(db, attempt.id)
+    details["awaits_final"] = final is None and can_hand_in(problem, attempt)
     if final is None:
         return details
     withheld = problem.curated and attempt.number and schedule.phase(contest) != "ended"
     marked = {} if withheld or final.exact is None else {"result": result(problem, attempt, final)}
     return details | {"submitted": final.submitted} | marked
+
+
+def can_hand_in(problem: Problem, attempt: Record) -> bool:
+    """A solved attempt still takes a final hypothesis where a small one earns more."""
+    if status(attempt) == "solved":
+        return bool(problem.size_credit and attempt.now < attempt.deadline)
+    return problem.takes_final and status(attempt) == "open"
 
 
 def cost(problem: Problem, attempt: Record) -> float:
