@@ -63,6 +63,5 @@ def test_accuracy_and_size_are_in_the_targets_own_cases(server):
     attempt = game.start("A")
     guess = {"type": "expr", "expr": 'age >= 45 & region == "eu"'}
     ok(attempt.post("final", {"hypothesis": guess}))
-    game.change(end="now")
-    result = attempt.get()["result"]
+    [result] = game.export()["attempts"]
     assert (result["accuracy"], result["chance"], result["size"]) == (195 / 200, 140 / 200, 1)

@@ -42,6 +42,8 @@ def store(backend: Backend, owner: Account, attempt_id: str, body: bytes) -> tup
         attempt.target_id, attempt.seed, _checked, body, heavy=len(body) > _LIGHT_BYTES
     )
     digest, packed = hashlib.sha256(text).digest(), zlib.compress(text) if attempt.number else None
+    if packed and len(packed) > _LIGHT_BYTES:  # a full quota does not cost a team its credit for a short one
+        backend.quota.require(owner)
     with backend.database.write() as db:
         organising.find(db, contest.name, lock=True)
         results.lock_attempt(db, attempt.id)
@@ -53,6 +55,7 @@ def store(backend: Backend, owner: Account, attempt_id: str, body: bytes) -> tup
             results.change_attempt(db, attempt.id, closed=attempt.closed or "submitted")
         elif earlier.digest != digest:
             raise Refusal(ErrorType.CLOSED, "this attempt has its final hypothesis already")
+    backend.quota.add(owner, len(packed) if packed and earlier is None else 0)
     return attempt, text, bool(problem.curated and attempt.number)
 
 
