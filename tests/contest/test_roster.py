@@ -3,6 +3,7 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +17,7 @@ PEOPLE = [("007", "Ada Lovelace"), ("1002", "Zoë O'Neill")]
 
 
 def enrol(game, text, **options):
-    return game.call("POST", "/roster?filename=class.csv", data=text.encode(), **options)
+    return game.call("POST", "/roster", data=text.encode(), **options)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,14 @@ def enrol(game, text, **options):
 )
 def test_a_roster_as_people_save_it(text):
     assert [(person.id, person.name) for person in read_roster(text.encode()).people] == PEOPLE
+
+
+def test_a_workbooks_numeric_ids_stay_whole():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in ["id", "name"], ["007", "Ada Lovelace"], [1002, "Zoë O'Neill"]:
+        book.active.append(row)
+    book.save(file)
+    assert [(person.id, person.name) for person in read_roster(file.getvalue()).people] == PEOPLE
 
 
 @pytest.mark.parametrize(

@@ -53,9 +53,8 @@ class ContestRoutes:
 
     def enrol(self, roster: str | os.PathLike[str], **options: str) -> dict[str, Json]:
         """Enrol the people in a CSV file or a workbook. The options are `encoding` and `sheet`."""
-        path = Path(roster)
-        options["filename"] = path.name
-        return dict(self.http.request("POST", f"{self._path}/roster", path.read_bytes(), options))
+        options["filename"] = Path(roster).name
+        return dict(self.http.request("POST", f"{self._path}/roster", Path(roster).read_bytes(), options))
 
     def teams(self) -> list[Json]:
         """Each team, with what it has spent and the attempts that it has open."""

@@ -6,7 +6,7 @@ from flask import Response, g, request
 from marshmallow import fields
 
 from querylearn_schemas.protocol.contest import NewTeamSchema, RosterSchema, TeamListSchema, TeamSchema
-from querylearn_schemas.protocol.errors import InvalidInput
+from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json, StrictSchema
 
 from ..contests import roster, teams
@@ -21,7 +21,7 @@ _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
 
 
 class RosterOptionsSchema(StrictSchema):
-    filename = fields.String(metadata={"description": "The file's name."})
+    filename = fields.String(metadata={"description": "The file's name, for errors."})
     encoding = fields.String(metadata={"description": "Of a CSV file that is not in UTF-8."})
     sheet = fields.String(metadata={"description": "Of a workbook."})
 
@@ -72,5 +72,6 @@ def enrol(options: dict[str, str], contest: str) -> Response:
     if request.mimetype == "multipart/form-data":
         raise InvalidInput("send the file itself as the body: curl --data-binary @FILE")
     request.max_content_length = _ROSTER_BYTES
-    people = roster.read_roster(raw_body(), **options)
+    with within(options.pop("filename", "roster")):
+        people = roster.read_roster(raw_body(), **options)
     return reply(once(lambda db: roster.enrol(db, contest, people, caller())))

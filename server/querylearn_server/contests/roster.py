@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from querylearn_schemas.formats.cells.sheet import read_sheet
-from querylearn_schemas.formats.text import decode
+from querylearn_schemas.formats.cases import read_rows
 from querylearn_schemas.protocol.bodies import MAX_TITLE, folded, title
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 from querylearn_schemas.protocol.fields import Json, StrictSchema, load
@@ -41,8 +40,8 @@ class Roster(NamedTuple):
     ignored: list[str]  # the other columns' headings
 
 
-def read_roster(data: bytes, filename: str | None = None, **options: str) -> Roster:
-    header, *rows = read_sheet(decode(data)).rows
+def read_roster(data: bytes, **options: str) -> Roster:
+    header, *rows = read_rows(data, **options).rows
     columns = _columns(header.cells)
     if len(rows) > MAX_TEAMS:
         raise LimitExceeded(f"a roster has at most {MAX_TEAMS} rows, got {len(rows)}")
