@@ -51,10 +51,10 @@ def fairness(entrants: int) -> Table:
         problem = read_rules(rules).problems["p"]
         costs = np.array([[_cost(problem) for _ in range(problem.instances)] for _ in range(entrants + 1)])
         rng = np.random.default_rng(0)
-        replays = [_spread("par", problem, rng.choice(costs.ravel(), costs.shape)) for _ in range(_REPLAYS)]
+        replays = [spread("par", problem, rng.choice(costs.ravel(), costs.shape)) for _ in range(_REPLAYS)]
         fair = statistics.mean(lowest >= 0.9 and twice < lowest for lowest, twice in replays)
-        before = _spread("best", problem, costs[:, :3])[0]
-        rows.append([name, *_spread("par", problem, costs), f"{fair:.1%}", before])
+        before = spread("best", problem, costs[:, :3])[0]
+        rows.append([name, *spread("par", problem, costs), f"{fair:.1%}", before])
     method = (
         f"{entrants} entrants run `auto` on one problem at default settings, each on instances of its own. "
         "One more has every cost doubled. Scores are shares of the median. A contest is fair if the lowest "
@@ -70,7 +70,7 @@ def _cost(problem: Problem) -> float:
     return scores.cost(problem.terms, dict.fromkeys(problem.weights, 0) | result.usage)
 
 
-def _spread(scoring: str, problem: Problem, costs: np.ndarray) -> tuple[float, float]:
+def spread(scoring: str, problem: Problem, costs: np.ndarray) -> tuple[float, float]:
     """The lowest score and the last entrant's, whose costs are doubled, as shares of the others' median."""
     count, instances = costs.shape
     paid, ones = np.concatenate([costs[:-1].ravel(), 2 * costs[-1]]), np.ones(costs.size)

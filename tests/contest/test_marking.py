@@ -6,10 +6,16 @@ from random import Random
 import numpy as np
 import pytest
 
+import querylearn as ql
+from benchmarks.contest import spread
 from querylearn_schemas.model import marking
 from querylearn_schemas.model.scores import Results, Scorer
 from querylearn_schemas.model.target import Target
+from querylearn_server import Teacher
+from querylearn_server.contests.rules import read_rules
+from querylearn_server.generators import Generator
 from tests import truth
+from tests.contest.games import rules
 from tests.randoms import BOOLEAN, random_concept, types_for
 
 
@@ -98,3 +104,12 @@ def test_a_further_attempt_never_lowers_a_score_and_none_passes_the_points():
         scores = [scorer.standings(results.only(slice(k)))[0][0]["score"] for k in range(9)]
         assert scores == sorted(set(scores))
         assert scores[-1] <= 100
+
+
+def test_by_default_luck_moves_a_score_by_under_a_tenth_and_skill_by_more():
+    generator = {"kind": "monotone-dnf", "variables": 12, "terms": 3}
+    problem = read_rules(rules(problems=[{"name": "p", "generator": generator}])).problems["p"]
+    runs = [ql.learn(Teacher(Generator.from_json(generator)(seed), seed=seed)) for seed in range(60)]
+    costs, rng = [run.usage["mq"] + 10 * run.usage["eq"] for run in runs], np.random.default_rng(0)
+    contests = [spread("par", problem, rng.choice(costs, (81, problem.instances))) for _ in range(20)]
+    assert all(twice_the_cost < 0.9 <= lowest for lowest, twice_the_cost in contests)
