@@ -8,6 +8,7 @@ import orjson
 
 from ..model.target import Target
 from ..protocol.errors import InvalidInput, LimitExceeded, excerpt
+from .dmn.writer import as_dmn
 from .dot import as_dot
 from .pla.writer import as_pla
 from .python.writer import as_python
@@ -29,6 +30,7 @@ _FLAT: dict[str, Callable[[Target, Budget], str]] = {  # these can be exponentia
     "pla": as_pla,
     "csv": as_table,
     "tsv": partial(as_table, separator="\t"),
+    "dmn": as_dmn,
 }
 FORMATS = (*_COMPACT, *_FLAT)
 _SUFFIXES = {"txt": "text", "gv": "dot", "py": "python", "": "json"}
@@ -56,7 +58,7 @@ def format_for(filename: str) -> str:
     suffix = PurePath(filename).suffix.lower().removeprefix(".")
     if (format := _SUFFIXES.get(suffix, suffix)) not in FORMATS:
         endings = ", ".join(
-            f".{ending}" for ending in ("json", "rules", "csv", "tsv", "pla", "dot", "py", "txt")
+            f".{ending}" for ending in ("json", "rules", "csv", "tsv", "dmn", "pla", "dot", "py", "txt")
         )
         raise InvalidInput(f"cannot tell the format of {excerpt(filename)}; end its name in {endings}")
     return format

@@ -35,6 +35,7 @@ class Grid:
         self.width = len(self._input_at)
         self.everything: Box = sum(self.fields)
         self.ordered = sum(cells << start for cells, start in zip(ordered, self.starts, strict=True))
+        self.endless = 0  # cells of categories that cannot be listed, but only said by listing all others
         self._carries = (1 << self.width) - 1 ^ self.everything
 
     def has_cases(self, box: Box) -> bool:
@@ -69,7 +70,9 @@ class Grid:
             if row := field & self.ordered:
                 count += ((box ^ box >> 1) & row & row >> 1).bit_count() + bool(box & field & ~row) or 1
             else:
-                count += min((box & field).bit_count(), (field & ~box).bit_count())
+                inside, outside = (box & field).bit_count(), (field & ~box).bit_count()
+                endless = field & self.endless
+                count += outside if box & endless else inside if endless else min(inside, outside)
         return count
 
     def gapless(self, box: Box) -> Box:

@@ -31,6 +31,8 @@ class Cells(Grid):
             for one, size in zip(inputs, sizes, strict=True)
         ]
         super().__init__(sizes, rows)
+        for start, cells in zip(self.starts, self._cells, strict=True):
+            self.endless |= mask_of(k for k, cell in enumerate(cells) if cell.endless) << start
 
     def of(self, test: Test) -> int:
         """The cells in which one of the tests holds."""

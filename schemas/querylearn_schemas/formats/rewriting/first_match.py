@@ -47,10 +47,16 @@ def short_list(
         return best
     with suppress(TooLarge):
         best = search.one_pass(best, budget, gaps=True)
-        before = len(best) + 1
+        own_order = len(best) == len(known)
+        before, best = len(best) + 1, list(known) if own_order else best
         while len(best) < before:
-            before, best = len(best), search.worded(best, budget)
+            before, best = len(best), search.worded(best, budget, own_order or len(best) > 4 * _RIVALS)
     return best
+
+
+def _reading_order(grid: Grid, box: Box) -> tuple[int, list[int]]:
+    """Short rules first, and then by their first input and its lowest values."""
+    return grid.comparisons(box), [box & field for field in reversed(grid.narrowed(box))]
 
 
 class _Search:
@@ -109,16 +115,15 @@ class _Search:
             waiting = cases.take(taken[-1], waiting)
         return taken
 
-    def worded(self, rules: Sequence[Rule], budget: Budget) -> list[Rule]:
-        """The same rules with no comparison to spare. The shortest goes next, and else the lowest."""
+    def worded(self, rules: Sequence[Rule], budget: Budget, in_order: bool) -> list[Rule]:
+        """The same rules with no comparison to spare. Unless `in_order`, the easiest goes next."""
         grid, cases = self.grid, _OpenCases(self, budget)
         taken: list[Rule] = []
-        rivals = _RIVALS if len(rules) <= 4 * _RIVALS else 1
         waiting = [Rule(box, label) for whole, label in rules if (box := cases.needed(whole, label))]
         while waiting:
-            ready = zip(range(rivals), cases.ready(waiting), strict=False)
+            ready = zip(range(1 if in_order else _RIVALS), cases.ready(waiting), strict=False)
             wide = {position: cases.widened(*waiting[position]) for _, position in ready}
-            best = min(wide, key=lambda k: (grid.comparisons(wide[k]), wide[k]))
+            best = min(wide, key=lambda k: _reading_order(grid, wide[k]))
             taken.append(Rule(wide[best], waiting.pop(best).label))
             waiting = cases.take(taken[-1], waiting)
         return taken

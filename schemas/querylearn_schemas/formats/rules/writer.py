@@ -1,44 +1,61 @@
 """Rules files: flat rules, or a tree written out in full. The rules reader reads both back."""
 
 import json
+from dataclasses import replace
 
 from ...model.concepts import Concept, Dnf, PerBit
-from ...model.lattices import Bits
+from ...model.lattices import BOOLEAN, Bits
 from ...model.target import Target
+from ..caveats import caveat_lines
+from ..cells.declarations import spell_declaration
 from ..formulas import MAX_FORMULA_TEXT
 from ..rewriting.budget import Budget, TooLarge
-from ..rewriting.covers import as_decision_list, cubes, first_match_rows, output_bit, plain_tree
+from ..rewriting.covers import cubes, output_bit, plain_tree
+from ..rewriting.forms import Forms, as_list
 from .printer import Printer
 from .syntax import spell_name
 
 
 def as_rules(target: Target, budget: Budget) -> str:
+    target = _without_care_by_bit(target)
     concept, lattice = target.concept, target.outputs
-    if isinstance(lattice, Bits):
+    if isinstance(lattice, Bits) and not target.inputs.typed and target.care is None:
         covers = (cubes(output_bit(concept, bit, budget), budget) for bit in range(lattice.width))
         return _file(target, PerBit(tuple(Dnf(tuple((*cube, 1) for cube in cover)) for cover in covers)))
-    return _file(target, as_decision_list(first_match_rows(concept, lattice, budget)))
+    return _file(target, as_list(target.inputs.as_typed, Forms(target, budget).rows()))
 
 
 def as_tree(target: Target, budget: Budget) -> str:
+    target = _without_care_by_bit(target)
+    if target.inputs.typed or target.care is not None:
+        return _file(target, Forms(target, budget).tree())
     return _file(target, plain_tree(target.concept, target.outputs, budget))
 
 
+def _without_care_by_bit(target: Target) -> Target:
+    """A rule cannot leave some of its bits open."""
+    return target if target.care_lattice == BOOLEAN else replace(target, care=None)
+
+
 def _file(target: Target, concept: Concept) -> str:
-    outputs = target.outputs.to_json()
-    lines = Printer(
-        target,
-        concept,
-        Bits(target.outputs.width)
-        if isinstance(target.outputs, Bits) and not isinstance(concept, PerBit)
-        else target.outputs,
-        share=False,
-    ).lines()
+    lines = Printer(target, concept, target.outputs, share=False).lines()
     if len(lines) == 1 and not isinstance(concept, PerBit):
         lines[0] = "else " + lines[0]
-    variables = ", ".join(map(spell_name, target.variables))
-    kind = outputs["type"] if len(outputs) == 1 else json.dumps(outputs)
-    text = "\n".join([f"variables: {variables}", f"outputs: {kind}", "", *lines, ""])
+    text = "\n".join([*caveat_lines(target.caveat), *_declarations(target), "", *lines, ""])
     if len(text) > MAX_FORMULA_TEXT:
         raise TooLarge
     return text
+
+
+def _declarations(target: Target) -> list[str]:
+    inputs, outputs = target.inputs, target.outputs.to_json()
+    if inputs.typed:
+        lines = [
+            f"input {spell_name(one.name)}: {spell_declaration(one.to_json())}" for one in inputs.as_typed
+        ]
+    else:
+        lines = [f"variables: {', '.join(map(spell_name, target.variables))}"]
+    lines.append(f"outputs: {outputs['type'] if len(outputs) == 1 else json.dumps(outputs)}")
+    if target.output_names:
+        lines.append(f"output names: {', '.join(map(spell_name, target.output_names))}")
+    return lines

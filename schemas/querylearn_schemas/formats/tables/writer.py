@@ -3,82 +3,95 @@
 import csv
 import io
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 
-from ...model.concepts import Concept, PerBit
-from ...model.lattices import Bits, Lattice, Product, Value
-from ...model.points import Cube, to_string
+from ...model.concepts.conditions import spell_text, spell_value
+from ...model.inputs import Category, Flag, Input, KeySet
+from ...model.lattices import TOP, Linear, Value
 from ...model.target import Target
-from ...protocol.errors import InvalidInput
+from ..caveats import caveat_lines
+from ..cells.declarations import spell_declaration
 from ..cells.spelling import ANY, fold
+from ..cells.writer import output_columns, output_values, unary_tests
 from ..rewriting.budget import Budget, TooLarge
-from ..rewriting.covers import bit_names, cube_text, cubes, first_match_rows, output_bit
-from .outputs import BOUNDS, LATTICES
+from ..rewriting.first_match import UNSPECIFIED
+from ..rewriting.forms import Forms, Row
+from ..words import rounded_sum
 from .reader import MAX_TABLE_CELLS
 
 _PLAIN_LABEL = re.compile(r"[^\W\d_][\w/.]*(?:[ -][\w/.]+)*")  # no spreadsheet takes these for a formula
-_RESERVED = ANY | {"x", "true", "false"}
-_BOUND_CELLS = {value: cell for cell, value in BOUNDS.items()}
+_PLAIN_CATEGORY = re.compile(r"[^\W\d_]\w*")
+_RESERVED = ANY | {"x", "true", "false", "null", "otherwise", "else", "other", "others", "default"}
+_SPECIAL = {UNSPECIFIED: "-", None: "(null)", TOP: "(top)"}
 
 
 def as_table(target: Target, budget: Budget, separator: str = ",") -> str:
-    headings = _headings(target.outputs)
-    if isinstance(target.care, PerBit):
-        rows = _rows_with_open_bits(target, target.care, budget)
-    else:
-        rows = [
-            (cube, ["-"] * len(headings)) for cube in (cubes(target.care, budget, 0) if target.care else ())
-        ]
-        rows += _rows(target.concept, target.outputs, budget)
-    if (len(rows) + 1) * (target.n + len(headings)) > MAX_TABLE_CELLS:
+    headings = _headings(target)
+    rows = Forms(target, budget).rows() or [Row({}, UNSPECIFIED)]
+    if (len(rows) + 1) * len(headings) > MAX_TABLE_CELLS:
         raise TooLarge
+    values = [output_values(row.value, target.outputs) for row in rows]
+    plain = _plain(_PLAIN_LABEL, (value for row in values for value in row if isinstance(value, str)))
+    columns = [_input_cells(one, target.inputs.typed) for one in target.inputs.as_typed]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\r\n")
-    writer.writerow([f"in:{_name(name)}" for name in target.variables] + headings)
-    writer.writerows([*cube_text(cube, target.n), *cells] for cube, cells in rows)
+    writer.writerows([[line] for line in caveat_lines(target.caveat)] + [headings])
+    for (conditions, _), outputs in zip(rows, values, strict=True):
+        cells = [cell(conditions.get(position)) for position, cell in enumerate(columns)]
+        writer.writerow(cells + [_output_cell(value, plain) for value in outputs])
     return text.getvalue()
 
 
-def _name(name: str) -> str:
-    return name if name == " ".join(name.split()) and name[0] != "'" and name[-1] != "]" else f"'{name}'"
-
-
-def _headings(lattice: Lattice) -> list[str]:
-    if isinstance(lattice, Bits):
-        return [f"out:{_name(name)}" for name in bit_names(lattice)]
-    factors = lattice.factors if isinstance(lattice, Product) else (lattice,)
-    kinds = [factor.to_json()["type"] for factor in factors]
-    if unfit := [kind for kind in kinds if kind not in LATTICES]:
-        raise InvalidInput(f"a table's column cannot hold outputs of type {unfit[0]}; try rules or json")
-    names = ["value"] if len(kinds) == 1 else [f"value{i + 1}" for i in range(len(kinds))]
-    return [
-        f"out:{name}" + f" [{kind}]" * (kind != "boolean") for name, kind in zip(names, kinds, strict=True)
+def _headings(target: Target) -> list[str]:
+    typed = target.inputs.typed
+    inputs = [
+        f"in:{_name(one.name)}" + f" [{spell_declaration(one.to_json())}]" * typed
+        for one in target.inputs.as_typed
+    ]
+    return inputs + [
+        f"out:{_name(name) if name else ''} [{kind}]" for name, _, kind in output_columns(target)
     ]
 
 
-def _rows(concept: Concept, lattice: Lattice, budget: Budget) -> list[tuple[Cube, list[str]]]:
-    rows = first_match_rows(concept, lattice, budget)
-    if isinstance(lattice, Bits):
-        return [(cube, list(to_string(value, lattice.width))) for cube, value in rows]
-    rows = [(cube, value if isinstance(lattice, Product) else (value,)) for cube, value in rows]
-    spelled: dict[str, set[str]] = {}
-    for label in {one for _, values in rows for one in values if isinstance(one, str)}:
-        spelled.setdefault(fold(label), set()).add(label)
-    return [(cube, [_cell(one, spelled) for one in values]) for cube, values in rows]
+def _name(name: str) -> str:
+    return (
+        name if name == " ".join(name.split()) and name[0] not in "'\"“„" and "[" not in name else f"'{name}'"
+    )
 
 
-def _cell(value: Value, spelled: dict[str, set[str]]) -> str:
-    """A label that could be read as anything else is put in single quotes."""
+def _plain(pattern: re.Pattern[str], texts: Iterable[str]) -> set[str]:
+    """The texts that need no quotes, since nothing else is spelled like them in any letter case."""
+    folded = {text: fold(text) for text in texts}
+    counts = Counter(folded.values())
+    return {
+        t for t, key in folded.items() if pattern.fullmatch(t) and key not in _RESERVED and counts[key] == 1
+    }
+
+
+def _input_cells(one: Input, typed: bool) -> Callable[[KeySet | None], str]:
+    plain = _plain(_PLAIN_CATEGORY, one.values) if isinstance(one, Category) else set()
+
+    def spell(key: int) -> str:
+        if (value := one.dump(key)) is not None and isinstance(one, Flag):
+            return ("no", "yes")[key] if typed else str(key)
+        return (
+            (value if value in plain else spell_text(value))
+            if isinstance(one, Category)
+            else spell_value(one, key)
+        )
+
+    def cell(keys: KeySet | None) -> str:
+        text = unary_tests(one, keys, spell)
+        return re.sub(r"^(-[^,]+),", r"[\1..\1],", text)  # a spreadsheet would take -5, 3 for a formula
+
+    return cell
+
+
+def _output_cell(value: Value, plain: set[str]) -> str:
+    """A label that could be read as anything else is put in quotes."""
+    if isinstance(value, Linear):
+        return rounded_sum(value, " * ")
     if not isinstance(value, str):
-        return _BOUND_CELLS.get(value) or repr(value)
-    if "\0" in value:
-        raise InvalidInput("a table cannot hold a label with a NUL character; try rules or json")
-    plain = _PLAIN_LABEL.fullmatch(value) and fold(value) not in _RESERVED and len(spelled[fold(value)]) == 1
-    return value if plain else f"'{value}'"
-
-
-def _rows_with_open_bits(target: Target, care: PerBit, budget: Budget) -> list[tuple[Cube, list[str]]]:
-    """The values and the care of each bit, side by side, are one concept of twice the width."""
-    width = len(care.concepts)
-    bits = [output_bit(target.concept, bit, budget) for bit in range(width)]
-    rows = _rows(PerBit((*bits, *care.concepts)), Bits(2 * width), budget)
-    return [(cube, [c[i] if c[width + i] == "1" else "-" for i in range(width)]) for cube, c in rows]
+        return _SPECIAL.get(value) or repr(value)
+    return value if value in plain else f"'{value}'" if value.isprintable() else spell_text(value)
