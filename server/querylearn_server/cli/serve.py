@@ -1,44 +1,25 @@
 """`querylearn-server serve`."""
 
-import atexit
 import gc
 import os
-import re
 import signal
 import socket
 import sys
 import threading
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from querylearn_schemas.protocol.bodies import NAME_PATTERN
-
 from ..settings import Settings, default_database, stored_token
+from .boxes import box_option, host_boxes
 from .shared import data_option, database_errors, database_option
-
-if TYPE_CHECKING:
-    from ..served.boxes import HostedBox
-
-Hosted = dict[str, tuple[str, Path]]  # the name and file of each black box, by its target's id
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LOCAL_RATE = 5000
 _MIN_EXPOSED_TOKEN = 16
 _GRACE_SECONDS = 20  # after SIGTERM, beside the solver's time limit
 _SWITCH_SECONDS = 0.0001  # beside a busy thread, a small query waits this long after each system call
-
-
-def _named_file(given: str) -> tuple[str, Path]:
-    name, _, file = given.partition("=")
-    if not (re.fullmatch(NAME_PATTERN, name) and file):
-        raise click.BadParameter(
-            f"expected NAME=FILE, with a name of letters, digits, _, . and -, got {given!r}"
-        )
-    return name, Path(file)
 
 
 @click.command()
@@ -49,14 +30,7 @@ def _named_file(given: str) -> tuple[str, Path]:
 @data_option
 @database_option
 @click.option("--demo", is_flag=True, help="Add a few public targets to try.")
-@click.option(
-    "--box",
-    "boxes",
-    multiple=True,
-    metavar="NAME=FILE",
-    callback=lambda _, __, given: dict(map(_named_file, given)),
-    help="Host the black box that FILE describes, as a private target that answers only MQ. May be repeated.",
-)
+@box_option
 @click.option(
     "--workers", type=click.IntRange(1), default=1, help="Server processes. Several need PostgreSQL."
 )
@@ -115,21 +89,14 @@ def serve(
         settings = Settings(
             database or default_database(data), token, solver_seconds, rate, proxies, quota, file
         )
-        hosted = _prepare(settings, demo, boxes, workers)
-        _run(
-            settings,
-            hosted,
-            host,
-            port,
-            workers,
-            "QUERYLEARN_ADMIN_TOKEN" if given else str(data / "admin-token"),
-        )
+        _prepare(settings, demo, boxes, workers)
+        token_place = "QUERYLEARN_ADMIN_TOKEN" if given else str(data / "admin-token")
+        _run(settings, boxes, host, port, workers, token_place)
 
 
-def _prepare(settings: Settings, demo: bool, boxes: dict[str, Path], workers: int) -> Hosted:
+def _prepare(settings: Settings, demo: bool, boxes: dict[str, Path], workers: int) -> None:
     from .. import demo_targets
     from ..backend import Backend
-    from ..oracles import catalogue
 
     backend = Backend(settings, patient=True)
     if workers > 1 and backend.database.is_sqlite:
@@ -138,32 +105,20 @@ def _prepare(settings: Settings, demo: bool, boxes: dict[str, Path], workers: in
         backend.prepare()
         if demo:
             demo_targets.install(backend)
-        hosted = {
-            catalogue.add_box(backend, _open_box(*box, os.getpid()).description): box for box in boxes.items()
-        }
+        host_boxes(backend, boxes)
     backend.database.close()
-    return hosted
 
 
-@cache
-def _open_box(name: str, file: Path, pid: int) -> "HostedBox":
-    """Once in each process, since a worker cannot use the threads and programs of its parent's box."""
-    from querylearn.boxes import read_box
-
-    from ..served.boxes import HostedBox
-
-    atexit.register((box := read_box(file)).close)
-    return HostedBox(name, box)
-
-
-def _run(settings: Settings, hosted: Hosted, host: str, port: int, workers: int, token_place: str) -> None:
+def _run(
+    settings: Settings, boxes: dict[str, Path], host: str, port: int, workers: int, token_place: str
+) -> None:
     from .. import metrics, serving
     from ..app import create_app
     from ..backend import Backend
 
     def make_server(listener: socket.socket) -> serving.Server:
         app = create_app(backend := Backend(settings))
-        backend.oracles.boxes |= {target: _open_box(*box, os.getpid()) for target, box in hosted.items()}
+        host_boxes(backend, boxes)
         gc.freeze()  # or reading a large hypothesis has the collector walk every library's objects
         sys.setswitchinterval(_SWITCH_SECONDS)
         server = serving.Server(app, listener, settings.proxies)
