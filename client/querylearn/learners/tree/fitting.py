@@ -54,10 +54,8 @@ def _plan(sample: Sample, part: Part, model: Node | None, review: bool) -> _Plan
             variable = model.variable
             if fixed >> variable & 1:
                 model = model.high if values >> variable & 1 else model.low
-            elif model.stamp[0] == fixed and model.stamp[1] == values:
-                old = model
-                break
             elif edges & sample.edges_on[variable]:
+                old = model if model.stamp[0] == fixed and model.stamp[1] == values else None
                 break
             else:  # no edge calls for this test, so follow the branch that holds most of them
                 high = (edges & sample.edge_columns[variable]).bit_count()

@@ -57,7 +57,7 @@ def unstamp(root: Node) -> None:
     nodes = [root]
     for node in nodes:
         if isinstance(node, Fork):
-            node.stamp, node.reviewed = (-1, 0, 0, 0), 0
+            node.stamp = *node.stamp[:2], 0, 0
             nodes += node.low, node.high
 
 

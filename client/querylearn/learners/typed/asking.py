@@ -1,9 +1,8 @@
 """Searches that yield the points that they want, so that several can share their round trips."""
 
 from collections.abc import Generator, Iterable
-from contextlib import suppress
 from itertools import islice
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Value
@@ -31,11 +30,13 @@ def side_by_side(searches: Iterable[Asking[T]]) -> Asking[list[T]]:
         answers = {search: list(islice(values, len(points))) for search, points in wanted.items()}
 
 
-def answer(f: CachedTarget, search: Asking[None]) -> None:
-    with suppress(StopIteration):
+def answer(f: CachedTarget, search: Asking[T]) -> T:
+    try:
         points = next(search)
         while True:
             points = search.send(f.mq(points))
+    except StopIteration as ended:
+        return cast(T, ended.value)
 
 
 def moved(point: Point, position: int, key: int) -> Point:

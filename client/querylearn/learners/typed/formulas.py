@@ -4,12 +4,16 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from querylearn_schemas.model.inputs import NULL, Numeric, Point, TypedInputs
+import numpy as np
+from numpy.typing import NDArray
+
+from querylearn_schemas.model.inputs import NULL, Flag, Numeric, Point, TypedInputs
 from querylearn_schemas.model.lattices import Linear, Value, linear
 from querylearn_schemas.model.lattices.formulas import exact, worked_out
 
 from ...oracles.cache import Labelled
 from ...oracles.testing.settings import ROUNDING, close
+from ...oracles.testing.ties import rounds_a_tie
 from .roundness import shortest
 
 _MOST_DECIMALS = 9  # a value with more has not been rounded
@@ -22,18 +26,44 @@ def is_number(value: Value) -> bool:
 
 class Formulas:
     def __init__(self, inputs: TypedInputs, tolerance: float) -> None:
-        self._inputs, self._tolerance = inputs, tolerance
+        self.inputs, self._tolerance = inputs, tolerance
 
-    def is_right(self, formula: Value, point: Point, value: Value) -> bool:
-        guess = worked_out(formula, self._inputs, point)
-        return bool(guess == value or (self._tolerance and close(value, guess, self._tolerance)))
+    def is_right(self, formula: Value, point: Point, value: Value, ties: bool = True) -> bool:
+        """With `ties`, a black box may round an exact half either way."""
+        guess, tolerance = worked_out(formula, self.inputs, point), self._tolerance
+        if guess == value or not tolerance:
+            return bool(guess == value)
+        near = ties and is_number(guess) and is_number(value) and abs(guess - value) < 2
+        return close(value, guess, tolerance) or (
+            near and rounds_a_tie(formula, self.inputs, point, value, tolerance)
+        )
+
+    def as_floats(self, point: Point, value: Value) -> list[float]:
+        """A row for `close_to`: the inputs, then the value. One that is no number is 0, or NaN."""
+        numbers = [
+            one.dump(key) if key != NULL and isinstance(one, Numeric | Flag) else 0
+            for one, key in zip(self.inputs, point, strict=True)
+        ]
+        return [*numbers, value if is_number(value) else math.nan]
+
+    def close_to(self, formula: Value, rows: NDArray[np.float64]) -> list[int]:
+        """The rows at which a formula may be right. Floats rule out the rest far sooner than decimals do."""
+        terms, constant = (formula.terms, formula.constant) if isinstance(formula, Linear) else ((), formula)
+        if not is_number(constant):
+            return list(range(len(rows)))
+        with np.errstate(all="ignore"):
+            parts = [constant, -rows[:, -1], *(a * rows[:, self.inputs.positions[name]] for name, a in terms)]
+            far = abs(sum(parts)) > 1 + 2 * self._tolerance + 1e-9 * sum(map(abs, parts))
+        return list(np.flatnonzero(~far).tolist())
 
     def slopes(self, formula: Value) -> dict[int, Fraction]:
         """By the inputs' positions."""
         terms = formula.terms if isinstance(formula, Linear) else ()
-        return {self._inputs.positions[name]: Fraction(exact(slope)) for name, slope in terms}
+        return {self.inputs.positions[name]: Fraction(exact(slope)) for name, slope in terms}
 
-    def through(self, points: Sequence[Labelled], slopes: Mapping[int, Fraction], free: int | None) -> Value:
+    def through(
+        self, points: Sequence[Labelled], slopes: Mapping[int, Fraction], free: int | None, ties: bool = True
+    ) -> Value:
         """A formula with these slopes, and any along the input `free`. None if there is none.
 
         One that needs no rounding is preferred, unless its slope is much the longer.
@@ -46,9 +76,9 @@ class Formulas:
         found = [
             formula
             for rounding in [None, *[decimals] * (decimals <= _MOST_DECIMALS)]
-            if (formula := next(self._fitting(points, slopes, free, rounding), None)) is not None
+            if (formula := next(self._fitting(points, slopes, free, rounding, ties), None)) is not None
         ]
-        return min(found, key=_length, default=None)
+        return min(found, key=length, default=None)
 
     def _fitting(
         self,
@@ -56,26 +86,29 @@ class Formulas:
         slopes: Mapping[int, Fraction],
         free: int | None,
         decimals: int | None,
+        ties: bool,
     ) -> Iterator[Value]:
         rows = []  # the free input, and the range of what its term and the constant add up to
         for point, value in points:
             rest = Fraction(exact(value)) - sum(slope * self._number(point, i) for i, slope in slopes.items())
             slack = Fraction(math.ulp(value) + (self._tolerance and self._tolerance + ROUNDING * abs(value)))
-            slack = slack if decimals is None else max(slack, Fraction(1, 2 * 10**decimals))
+            if decimals is not None:
+                half = Fraction(1, 2 * 10**decimals)
+                slack = half + slack if ties and self._tolerance else max(half, slack)
             rows.append((0 if free is None else self._number(point, free), rest - slack, rest + slack))
         if (line := _line(rows)) is None:
             return
         slope, low, high = line
-        terms = {self._inputs.names[i]: _plain(a) for i, a in (*slopes.items(), (free or 0, slope)) if a}
+        terms = {self.inputs.names[i]: _plain(a) for i, a in (*slopes.items(), (free or 0, slope)) if a}
         for margin in 0, (high - low) / 1000:  # an end of the range may round the other way
             constant = _plain(shortest(low + margin, high - margin, (low + high) / 2))
             if all(map(math.isfinite, [constant, *terms.values()])):
                 formula = linear(constant, terms, decimals)
-                if all(self.is_right(formula, point, value) for point, value in points):
+                if all(self.is_right(formula, point, value, ties) for point, value in points):
                     yield formula
 
     def _number(self, point: Point, position: int) -> Fraction:
-        one = self._inputs[position]
+        one = self.inputs[position]
         return Fraction(one.decimal(point[position]) if isinstance(one, Numeric) else point[position])
 
 
@@ -105,10 +138,15 @@ def _decimals(number: float) -> int:
     return max(0, -int(exact(number).normalize().as_tuple().exponent))
 
 
-def _length(formula: Value) -> float:
+def length(formula: Value) -> float:
+    """Its decimal places in all. Rounding counts as a few, since it lets shorter numbers fit by chance."""
     if not isinstance(formula, Linear):
         return 0
-    return 2.5 * (formula.decimals is not None) + sum(_decimals(slope) for _, slope in formula.terms)
+    return (
+        2.5 * (formula.decimals is not None)
+        + _decimals(formula.constant) / 10
+        + sum(_decimals(slope) for _, slope in formula.terms)
+    )
 
 
 def _plain(number: Fraction | int) -> float:

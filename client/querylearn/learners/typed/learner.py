@@ -8,8 +8,9 @@ from querylearn_schemas.model.lattices import NUMBERS
 from ...oracles.cached_target import CachedTarget, Learning
 from ..steps import Stepper, as_generator
 from ..tree.learner import MAX_LEAVES, TreeLearner
-from .linear import LinearSample, slope_seen
+from .linear import LinearSample
 from .sample import TypedSample
+from .slopes import slope_seen
 
 
 def typed_tree(

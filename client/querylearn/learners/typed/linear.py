@@ -5,7 +5,10 @@ piece is right at all its points, and an edge is dropped once a piece is right a
 """
 
 from collections import defaultdict
+from itertools import product
 from random import Random
+
+import numpy as np
 
 from querylearn_schemas.model.concepts import Test
 from querylearn_schemas.model.inputs import NULL, Ordered, Point
@@ -13,16 +16,16 @@ from querylearn_schemas.model.lattices import Linear, Value
 from querylearn_schemas.model.lattices.formulas import worked_out
 from querylearn_schemas.model.points import mask_of
 
-from ...oracles.cache import Labelled
 from ...oracles.cached_target import CachedTarget
 from ..tree.nodes import Node, Part
 from ..tree.suspects import latest
 from .asking import Asking, moved
-from .formulas import Formulas, is_number
-from .pieces import piece_at, straight_run
+from .formulas import Formulas, is_number, length
+from .pieces import piece_at
 from .roundness import roundest
 from .sample import TypedSample
 
+_FLAG = 100  # what a flag's term adds to a piece's length: it has no place where the flag is fixed
 _SUPPORT = 48  # the latest points of a piece, which a piece that replaces it must fit
 
 
@@ -32,27 +35,41 @@ class LinearSample(TypedSample):
     def __init__(self, f: CachedTarget, rng: Random) -> None:
         super().__init__(f, rng)
         self._formulas = Formulas(self.inputs, f.tolerance)
-        self._pieces: list[Value] = []
+        self._pieces: dict[Value, float] = {}  # and how far each is from simple
+        self._ties = defaultdict[Value, int](int)
+        self._floats = np.empty((0, len(self.inputs) + 1))
+        self._explained = 0  # the points at which some piece is right
         self._right_at = defaultdict[Point, list[Value]](list)  # the pieces that are
 
     def update(self) -> int:
         start = len(self.points)
         if super().update() > start:
-            for piece in self._pieces:
-                self._try(piece, start)
+            new = list(map(self._formulas.as_floats, self.points[start:], self.values[start:]))
+            self._floats = np.vstack([self._floats, new])
+            for piece in [piece for piece in self._pieces if self._try(piece, start)]:
+                self._unite(piece, piece, [None], ties=False)  # as when a box rounds down
         return len(self.points)
 
-    def _try(self, piece: Value, start: int) -> None:
+    def _try(self, piece: Value, start: int) -> int:
+        """Note where a piece is right, from one position on. Returns the points at which it takes a tie."""
         is_right, points, values = self._formulas.is_right, self.points, self.values
-        right = [k for k in range(start, len(points)) if is_right(piece, points[k], values[k])]
+        close = [start + k for k in self._formulas.close_to(piece, self._floats[start:])]
+        right = [k for k in close if is_right(piece, points[k], values[k])]
+        ties = mask_of(
+            k for k in right if self.f.tolerance and not is_right(piece, points[k], values[k], False)
+        )
         self.having[piece] |= mask_of(right)
+        self._explained |= self.having[piece]
+        self._ties[piece] |= ties
         for k in right:
             self._right_at[points[k]].append(piece)
+        return ties
 
     def _add_piece(self, piece: Value) -> None:
+        self.update()
         if piece not in self._pieces:
-            self.update()
-            self._pieces.append(piece)
+            flags = [i for i in self._formulas.slopes(piece) if self.inputs[i].present.count == 2]
+            self._pieces[piece] = length(piece) + _FLAG * len(flags)
             self._try(piece, 0)
             self.revision += 1
             self.dropped |= mask_of(
@@ -60,54 +77,61 @@ class LinearSample(TypedSample):
             )
 
     def explain(self, points: int) -> tuple[Value, int]:
-        """The piece right at most of them. A tie goes to fewer flags, then to more points."""
+        """The piece that is right at most of them; of several, one that takes no tie, then the simplest."""
         position, having = points.bit_length() - 1, self.having
         pieces = self._right_at[self.points[position]] or [self.values[position]]
-        piece = pieces[0]
-        if len(pieces) > 1:
-            piece = max(
-                pieces,
-                key=lambda p: ((points & having[p]).bit_count(), -_flags_in(self, p), having[p].bit_count()),
-            )
+
+        def merit(piece: Value) -> tuple[int, bool, float]:
+            return (points & having[piece]).bit_count(), not points & self._ties[piece], -self._pieces[piece]
+
+        piece = max(pieces, key=merit) if len(pieces) > 1 else pieces[0]
         return piece, points & having[piece]
+
+    def is_like(self, point: Point, other: Point) -> bool:
+        return any(self._formulas.is_right(piece, other, self.f(other)) for piece in self._right_at[point])
 
     def _piece(self, point: Point) -> Asking[Value]:
         """The piece most often right of those that are at a point. If none is, a new one."""
         self.update()
         if not self._right_at[point]:
-            value = self.f(point)
-            self._add_piece(piece := (yield from piece_at(self._formulas, self.inputs, point, value)))
-            for other in [other for other in self._pieces if self._may_be_one(piece, other, point)]:
-                self._unite(piece, other, [None, *self._formulas.slopes(piece)])
+            self._add_piece((yield from piece_at(self._formulas, point, self.f(point))))
         return max(self._right_at[point], key=lambda piece: self.having[piece].bit_count())
 
-    def _may_be_one(self, piece: Value, other: Value, point: Point) -> bool:
+    def _may_be_one(self, piece: Value, other: Value, points: list[Point]) -> bool:
         """Rounding hides a formula's last digits, so two estimates of it can differ a little."""
-        if not (isinstance(piece, Linear) and isinstance(other, Linear)) or piece == other:
+        if not (isinstance(piece, Linear) and isinstance(other, Linear)):
             return False
-        a, b = (worked_out(formula, self.inputs, point) for formula in (piece, other))
         decimals = [formula.decimals for formula in (piece, other) if formula.decimals is not None]
-        return bool(decimals and is_number(a) and is_number(b) and abs(a - b) <= 3 / 10 ** min(decimals))
+        pairs = [(piece.at(self.inputs, point), other.at(self.inputs, point)) for point in points]
+        return bool(decimals) and all(
+            is_number(a) and is_number(b) and abs(a - b) <= max(3 / 10 ** min(decimals), abs(a) / 100)
+            for a, b in pairs
+        )
 
-    def _unite(self, piece: Value, other: Value, free: list[int | None]) -> None:
+    def _unite(
+        self, piece: Value, other: Value, free: list[int | None], within: int = -1, ties: bool = True
+    ) -> bool:
         """Add a piece that does for both, if one has the slopes of either but for one input in `free`."""
-        positions = [k for either in (piece, other) for k in latest(self.having[either], _SUPPORT)]
-        support = [(self.points[k], self.values[k]) for k in positions]
-        for position in free:
-            for either in other, piece:
-                united = self._formulas.through(support, self._formulas.slopes(either), position)
-                if united is not None:
-                    self._add_piece(united)
-                    return
+        positions = [k for either in (piece, other) for k in latest(self.having[either] & within, _SUPPORT)]
+        support, count = [(self.points[k], self.values[k]) for k in positions], len(self._pieces)
+        for position, either in product(free, dict.fromkeys((other, piece))):
+            united = self._formulas.through(support, self._formulas.slopes(either), position, ties)
+            if united is not None:
+                self._add_piece(united)
+                break
+        return len(self._pieces) > count
 
     def _search(self, root: Node, leaf: Part, ways: int) -> Asking[None]:
-        points, region = leaf[2], self.region(leaf)
+        points, region = leaf[2] & self._explained, self.region(leaf)
+        if not points or self.explain(points)[1] == points:
+            yield from self._piece(self.points[(leaf[2] ^ points).bit_length() - 1])
+            return
         position, piece = self.odd_one_out(points)
-        start, wrong = self.points[position], points & ~self.having[piece]
-        for point in start, self.points[wrong.bit_length() - 1]:
-            if not self._right_at[point]:
-                yield from self._piece(point)
-                return
+        rival, wrong = self.explain(points & ~self.having[piece])
+        start, end = self.points[position], self.points[wrong.bit_length() - 1]
+        free = [None, *self._formulas.slopes(piece) | self._formulas.slopes(rival)]
+        if self._may_be_one(piece, rival, [start, end]) and self._unite(piece, rival, free, points):
+            return
 
         def unchanged(point: Point, value: Value) -> bool:
             return self._formulas.is_right(piece, point, value)
@@ -158,34 +182,3 @@ class LinearSample(TypedSample):
         one, slopes = self.inputs[position], self._formulas.slopes(piece)
         usable = one.type in ("boolean", "integer", "number") and one.present.count == 2
         return usable and bool(slopes) and slopes == self._formulas.slopes(other)
-
-
-def _flags_in(sample: TypedSample, piece: Value) -> int:
-    names = [name for name, _ in piece.terms] if isinstance(piece, Linear) else []
-    return sum(sample.inputs[sample.inputs.positions[name]].present.count == 2 for name in names)
-
-
-def slope_seen(sample: TypedSample, edge: int) -> bool:
-    """Whether the points on an edge's line show that the value slopes there."""
-    first, second = sample.ends[edge]
-    position = sample.tests[sample.edges[edge].variable].input
-    one = sample.inputs[position]
-    if one.type not in ("integer", "number") or NULL in (first[position], second[position]):
-        return False
-    low, high = sorted((first[position], second[position]))
-    neighbours = {low: low - 1, high + 1: high + 1}  # across a threshold right beside this one
-    sample.f.mq(
-        [moved(first, position, key) for at, key in neighbours.items() if at in sample.thresholds[position]]
-    )
-    sample.update()
-    line: list[Labelled] = sorted(
-        (point, value)
-        for point, value in zip(sample.points[-_RECENT:], sample.values[-_RECENT:], strict=True)
-        if moved(point, position, low) == moved(first, position, low) and point[position] != NULL
-    )
-    line = [labelled for k, labelled in enumerate(line) if not k or labelled[1] != line[k - 1][1]]
-    formulas = Formulas(sample.inputs, sample.f.tolerance)
-    return any(straight_run(formulas, line, position, k) for k in range(len(line)))
-
-
-_RECENT = 256

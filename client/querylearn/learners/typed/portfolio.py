@@ -10,16 +10,17 @@ from ..adaptor import MOST_TESTS, Adapted
 from ..auto import auto
 from ..steps import Stepper, as_generator
 from ..tree.learner import MAX_LEAVES
+from ..tree.nodes import Node
 from .alphabet import Alphabet
 from .learner import TypedTreeLearner
 from .roughness import roughness
 from .tabulating import MOST_CELLS, Tabulating
 
-_FIRST_CHECK = 96  # leaves, and again at each doubling; a check takes 48 queries
+_FIRST_CHECK = 1000  # known points, and again at each doubling; a check takes 48 queries
 _REPEATS = 4  # leaves for each distinct test, past which rules may be far shorter than the tree
 _TRAILING = 1 / 4  # the queries of the larger of the two, for each of the smaller's
 _CELLS_A_LEAF = 16  # with fewer, a large tree costs more than asking every point
-_LARGE = 512  # leaves
+_LARGE = 256  # leaves
 
 
 def auto_typed(f: CachedTarget, rng: Random) -> Learning:
@@ -42,47 +43,32 @@ class _Portfolio(Stepper):
         if self._race:
             cost = len(self._f.known(self._known)) + (hypothesis is not None)
             self._credit += -cost if racing else cost * self._share(self._race)
-        if not racing:
-            self._review()
+        if not racing and (root := self._trees.tree.root):
+            self._review(root)
         return hypothesis
 
     def _share(self, race: Adapted) -> float:
         root = self._trees.tree.root
         if self._trees.sample.overlapping or max(map(len, race.alphabet.marks)) > MOST_TESTS / 2:
             return 0
-        return (
-            1 / _TRAILING
-            if root and race.hypothesis and race.hypothesis.concept.size < root.leaves
-            else _TRAILING
-        )
+        shorter = root and race.hypothesis and race.hypothesis.concept.size < root.leaves
+        return 1 / _TRAILING if shorter else _TRAILING
 
-    def _review(self) -> None:
-        sample, root = self._trees.sample, self._trees.tree.root
-        if root is None:
-            return
-        if (
-            self._race is None
-            and not sample.overlapping
-            and root.leaves > _REPEATS * max(8, len(sample.tests))
-        ):
+    def _review(self, root: Node) -> None:
+        sample, rough = self._trees.sample, None
+        if not (self._race or sample.overlapping) and root.leaves > _REPEATS * max(8, len(sample.tests)):
             self._race = Adapted(auto, self._f, self._rng)
             self._teach(self._race.alphabet)
-        if root.leaves < self._check_at:
-            return
-        self._check_at, hypothesis = 2 * root.leaves, sample.concept(root)
-        if rough := roughness(sample, hypothesis, self._rng):
-            self._tabulate(f"no small tree fits the target: {rough}")
-        elif root.leaves >= _LARGE and sample.inputs.count <= min(MOST_CELLS, _CELLS_A_LEAF * root.leaves):
-            self._tabulate("no small tree fits the target")
+        if self._known >= self._check_at:
+            self._check_at, rough = 2 * self._known, roughness(sample, self._rng)
+        small = root.leaves >= _LARGE and sample.inputs.count <= min(MOST_CELLS, _CELLS_A_LEAF * root.leaves)
+        if rough or small:
+            self._teach(alphabet := Alphabet(self._f))
+            reason = "no small tree fits the target" + f": {rough}" * bool(rough)
+            self._table = Tabulating(self._f, alphabet, reason, sample.concept(root))
         elif root.leaves >= MAX_LEAVES / 2 and not self._f.budgeted:
-            raise GaveUp(
-                f"the tree has {root.leaves:,} leaves and is still growing; a budget lets it go on",
-                hypothesis,
-            )
-
-    def _tabulate(self, reason: str) -> None:
-        self._teach(alphabet := Alphabet(self._f))
-        self._table = Tabulating(self._f, alphabet, reason)
+            reason = f"the tree has {root.leaves:,} leaves and is still growing; a budget lets it go on"
+            raise GaveUp(reason, sample.concept(root))
 
     def _teach(self, alphabet: Alphabet) -> None:
         for test in self._trees.sample.tests:

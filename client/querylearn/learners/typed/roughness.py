@@ -1,15 +1,13 @@
 """Whether a target plainly has no tree of a useful size.
 
-In a tree, a point a hair's breadth from an edge has the value that the tree learned there. Where that often
+In a tree, a point a hair's breadth from an edge lies in the same leaf. Where that often
 fails, the value changes at every scale, or the boundary is not parallel to an axis.
 """
 
 from random import Random
 
-from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.model.inputs import NULL, Double, Numeric, Ordered, Point
 
-from ...oracles.testing.settings import close
 from .asking import moved
 from .sample import TypedSample
 
@@ -18,7 +16,7 @@ _WIDE = 256  # values of an input; a narrower one cannot make a tree much too la
 _HAIR = 2**-13  # of an input's range: a tree with finer steps has too many leaves
 
 
-def roughness(sample: TypedSample, hypothesis: Concept, rng: Random) -> str | None:
+def roughness(sample: TypedSample, rng: Random) -> str | None:
     """The cause, in the user's terms."""
     inputs = sample.inputs
     wide = {i: one for i, one in enumerate(inputs) if isinstance(one, Ordered) and one.present.count > _WIDE}
@@ -33,19 +31,17 @@ def roughness(sample: TypedSample, hypothesis: Concept, rng: Random) -> str | No
     name = inputs.names[max(positions, key=positions.count)]
     along, across = [], []
     for position, ends in edges:
-        along.append(
-            [
-                _nudged(wide[position], end, position, sign, rng)
-                for end, sign in zip(ends, (-1, 1), strict=True)
-            ]
-        )
         aside = ends[0]
         for i in wide.keys() - {position}:
             aside = _nudged(wide[i], aside, i, rng.choice((-1, 1)), rng)
         across.append([moved(aside, position, end[position]) for end in ends])
-    if _mostly_wrong(sample, hypothesis, along):
+        low, high = across[-1] if sample.overlapping else ends  # x * y is linear along each input alone
+        along.append(
+            [_nudged(wide[position], end, position, sign, rng) for end, sign in [(low, -1), (high, 1)]]
+        )
+    if _mostly_differ(sample, [ends for _, ends in edges], along):
         return f"the value changes at almost every small step of {name}, as with a remainder or a curve"
-    if _mostly_wrong(sample, hypothesis, across):
+    if _mostly_differ(sample, [ends for _, ends in edges], across):
         return f"the threshold on {name} moves with another input, as when two are compared"
     return None
 
@@ -64,8 +60,7 @@ def _nudged(one: Ordered, point: Point, position: int, sign: int, rng: Random) -
     return moved(point, position, min(max(key, one.low), one.high))
 
 
-def _mostly_wrong(sample: TypedSample, hypothesis: Concept, pairs: list[list[Point]]) -> bool:
-    f = sample.f
-    f.mq([point for pair in pairs for point in pair])
-    wrong = [any(not close(f(p), hypothesis.at(p, f.lattice), f.tolerance) for p in pair) for pair in pairs]
-    return 2 * sum(wrong) >= len(pairs)
+def _mostly_differ(sample: TypedSample, edges: list[list[Point]], nudged: list[list[Point]]) -> bool:
+    sample.f.mq([point for ends in nudged for point in ends])
+    alike = [all(map(sample.is_like, *pair)) for pair in zip(edges, nudged, strict=True)]
+    return 2 * sum(alike) <= len(alike)

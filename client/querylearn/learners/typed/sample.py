@@ -76,6 +76,10 @@ class TypedSample(Sample):
             keys[position] = keys[position] & passing if values >> variable & 1 else keys[position] - passing
         return tuple(keys)
 
+    def is_like(self, point: Point, other: Point) -> bool:
+        """Whether two points could share a leaf."""
+        return bool(self.f(point) == self.f(other))
+
     def row(self, point: Point) -> int:
         """The mask of the variables that hold at a point."""
         return _mask([bisect_right(keys.edges, point[position]) & 1 for position, keys in self.tests])
@@ -117,10 +121,7 @@ class TypedSample(Sample):
         self.ends.append((first, second))
 
     def search(self, root: Node, leaves: Sequence[Part], ways: int) -> None:
-        answer(self.f, self._search_all(root, leaves, ways))
-
-    def _search_all(self, root: Node, leaves: Sequence[Part], ways: int) -> Asking[None]:
-        yield from side_by_side(self._search(root, leaf, ways) for leaf in leaves)
+        answer(self.f, side_by_side(self._search(root, leaf, ways) for leaf in leaves))
 
     def _search(self, root: Node, leaf: Part, ways: int) -> Asking[None]:
         position, value = self.odd_one_out(leaf[2])

@@ -18,22 +18,24 @@ _DENSE = 16  # thresholds on an input, past which each of its values gets a cell
 
 
 class Tabulating(Stepper):
-    """It gives up with `reason` if there are too many cells. An input that does not matter has only one."""
+    """It gives up with `reason` and `best` if there are too many cells."""
 
-    def __init__(self, f: CachedTarget, alphabet: Alphabet, reason: str) -> None:
-        self._f, self._alphabet, self._reason = f, alphabet, reason
+    def __init__(self, f: CachedTarget, alphabet: Alphabet, reason: str, best: Concept) -> None:
+        self._f, self._alphabet, self._reason, self._best = f, alphabet, reason, best
 
     def step(self) -> Concept | None:
         alphabet, inputs = self._alphabet, self._alphabet.inputs
         for position, one in enumerate(inputs):
             if isinstance(one, Ordered) and len(alphabet.marks[position]) > _DENSE:
                 if one.present.count > MAX_TESTS:
-                    raise GaveUp(f"{self._reason}, and {one.name} has too many values to ask them all")
+                    raise GaveUp(
+                        f"{self._reason}, and {one.name} has too many values to ask them all", self._best
+                    )
                 alphabet.mark(position, range(one.low + 1, one.high + 1))
         order = sorted(range(len(inputs)), key=lambda i: len(alphabet.marks[i]))
         axes = [alphabet.representatives(i) for i in order]
         if (cells := math.prod(map(len, axes))) > MOST_CELLS:
-            raise GaveUp(f"{self._reason}, and {cells:,} cases are too many to ask them all")
+            raise GaveUp(f"{self._reason}, and {cells:,} cases are too many to ask them all", self._best)
         places = [order.index(i) for i in range(len(inputs))]
         values = self._f.mq([tuple(keys[k] for k in places) for keys in product(*axes)])
         table, builder = TestTable(inputs), TreeBuilder(share=True)
