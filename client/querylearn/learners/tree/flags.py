@@ -1,6 +1,8 @@
 """The sample of a target of flags. It reads the evidence that the other learners share."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept
@@ -44,9 +46,13 @@ class FlagSample(Sample):
         }
         return Search(start, value, dict(sorted(weights.items(), key=lambda item: -item[1])))
 
-    def draw(self, rng: Random, leaf: Part, count: int) -> list[int]:
-        fixed, values, _, _ = leaf
-        return [values | rng.getrandbits(self.f.n) & ~fixed for _ in range(count)]
+    def probes(self, rng: Random, leaf: Part, count: int) -> list[int]:
+        fixed, values, points, _ = leaf
+        drawn = [rng.getrandbits(self.f.n) for _ in range(count)]
+        if known := [self._seen.points[k] for k in latest(points, _PARTNERS)]:
+            varied = reduce(or_, [point ^ known[0] for point in known])
+            drawn[0] = drawn[0] & varied | ~known[0] & ~varied & (1 << self.f.n) - 1
+        return [values | point & ~fixed for point in drawn]
 
     def concept(self, root: Node) -> Concept:
         return as_concept(root)

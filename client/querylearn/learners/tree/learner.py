@@ -19,12 +19,10 @@ from ..steps import Entrant, as_generator
 from .fitting import refit
 from .flags import FlagSample
 from .nodes import Leaf, Node, Part, unstamp
+from .pricing import Pricing
 from .sample import Sample
 
 MAX_LEAVES = 2**14
-
-_PARTS = 4  # into which one request cuts a search, when requests are favoured
-_COVER = 12  # the points that each leaf then holds before an EQ
 
 
 def tree(f: CachedTarget, rng: Random, *, favour: str = "queries", max_leaves: int = MAX_LEAVES) -> Learning:
@@ -45,13 +43,14 @@ class TreeLearner(Entrant):
             raise InvalidInput(f"expected a positive integer, got {excerpt(max_leaves)}", "max_leaves")
         self.sample = seen if isinstance(seen, Sample) else FlagSample(seen)
         self.root: Node | None = None
-        self._rng, self._batching, self._max_leaves = rng, favour == "requests", max_leaves or inf
+        self._rng, self._max_leaves = rng, max_leaves or inf
+        self._pricing = Pricing(self.sample, rng, favour == "requests")
         self._revision = 0
 
     def step(self) -> Concept | None:
         sample = self.sample
         if not sample.update():
-            sample.f.mq(sample.draw(self._rng, sample.everything(), 1))
+            sample.f.mq(sample.probes(self._rng, sample.everything(), 1))
             return None
         root = self._refit()
         if root.leaves > self._max_leaves:
@@ -59,9 +58,9 @@ class TreeLearner(Entrant):
                 f"the tree has grown past max_leaves, {self._max_leaves:,}; try the learner auto"
             )
         if root.mixed:
-            mixed = islice(leaves_of(sample, root, mixed_only=True), None if self._batching else 1)
-            sample.search(root, list(mixed), _PARTS if self._batching else 2)
-        elif not (self._batching and self._probe(root)):
+            mixed = list(islice(_leaves(sample, root, mixed_only=True), None if self._pricing.request else 1))
+            sample.search(root, mixed, self._pricing.ways(len(mixed)))
+        elif not self._pricing.test(_leaves(sample, root)):
             return sample.concept(root)
         return None
 
@@ -79,15 +78,8 @@ class TreeLearner(Entrant):
         self._revision, self.root = self.sample.revision, refit(self.sample, self.root)
         return self.root
 
-    def _probe(self, root: Node) -> bool:
-        """Ask random points in each leaf that holds few. One request then does the work of many EQ."""
-        sample, known = self.sample, len(self.sample.values)
-        wanted = [(leaf, _COVER - leaf[2].bit_count()) for leaf in leaves_of(sample, root)]
-        sample.f.mq([p for leaf, count in wanted if count > 0 for p in sample.draw(self._rng, leaf, count)])
-        return sample.update() > known
 
-
-def leaves_of(sample: Sample, root: Node, mixed_only: bool = False) -> Iterator[Part]:
+def _leaves(sample: Sample, root: Node, mixed_only: bool = False) -> Iterator[Part]:
     pending = [(root, sample.everything())]
     while pending:
         node, part = pending.pop()

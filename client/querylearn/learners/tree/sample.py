@@ -37,8 +37,8 @@ class Sample(ABC):
         """Look for an edge in each of these mixed leaves. A round trip cuts each search into `ways`."""
 
     @abstractmethod
-    def draw(self, rng: Random, leaf: Part, count: int) -> list[Point]:
-        """Points at which to test a leaf."""
+    def probes(self, rng: Random, leaf: Part, count: int) -> list[Point]:
+        """Points at which to test a leaf. The first is as unlike its known points as can be."""
 
     @abstractmethod
     def concept(self, root: Node) -> Concept: ...
@@ -60,6 +60,10 @@ class Sample(ABC):
         """A leaf's value that is right at the latest of these points, and those at which it is right."""
         value = self.values[points.bit_length() - 1]
         return value, points & self.having[value]
+
+    def is_right(self, value: Value, point: Point) -> bool:
+        """Whether a leaf's value is right at a known point."""
+        return bool(self.f(point) == value)
 
     def odd_one_out(self, points: int) -> tuple[int, Value]:
         """The position of a point whose value is rare in a mixed leaf, and that value."""

@@ -53,7 +53,7 @@ class Formulas:
             return list(range(len(rows)))
         with np.errstate(all="ignore"):
             parts = [constant, -rows[:, -1], *(a * rows[:, self.inputs.positions[name]] for name, a in terms)]
-            far = abs(sum(parts)) > 1 + 2 * self._tolerance + 1e-9 * sum(map(abs, parts))
+            far = abs(sum(parts)) > 1 + 2 * self._tolerance + 1e-9 * sum(np.abs(part) for part in parts)
         return list(np.flatnonzero(~far).tolist())
 
     def slopes(self, formula: Value) -> dict[int, Fraction]:

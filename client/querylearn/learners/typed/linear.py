@@ -87,8 +87,11 @@ class LinearSample(TypedSample):
         piece = max(pieces, key=merit) if len(pieces) > 1 else pieces[0]
         return piece, points & having[piece]
 
+    def is_right(self, value: Value, point: Point) -> bool:
+        return self._formulas.is_right(value, point, self.f(point))
+
     def is_like(self, point: Point, other: Point) -> bool:
-        return any(self._formulas.is_right(piece, other, self.f(other)) for piece in self._right_at[point])
+        return any(self.is_right(piece, other) for piece in self._right_at[point])
 
     def _piece(self, point: Point) -> Asking[Value]:
         """The piece most often right of those that are at a point. If none is, a new one."""

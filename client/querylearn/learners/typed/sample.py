@@ -7,7 +7,7 @@ from itertools import pairwise
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept, Test, TypedConcept
-from querylearn_schemas.model.inputs import NULL, Category, KeySet, Ordered, Point, Region
+from querylearn_schemas.model.inputs import NULL, Category, Input, KeySet, Ordered, Point, Region
 from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.model.points import bits_of
 
@@ -63,8 +63,10 @@ class TypedSample(Sample):
                         self.columns[variable] |= group
         return len(self.points)
 
-    def draw(self, rng: Random, leaf: Part, count: int) -> list[Point]:
-        return self.inputs.draw(rng, count, self.region(leaf))
+    def probes(self, rng: Random, leaf: Part, count: int) -> list[Point]:
+        region, known = self.region(leaf), [self.points[k] for k in latest(leaf[2], _WITNESSES)]
+        unseen = tuple(map(_unseen, self.inputs, region, zip(*known, strict=True))) or region
+        return self.inputs.draw(rng, 1, unseen) + self.inputs.draw(rng, count - 1, region)
 
     def concept(self, root: Node) -> Concept:
         return TypedConcept(self.inputs, tuple(self.tests), as_concept(root))
@@ -235,6 +237,18 @@ class TypedSample(Sample):
                 return Test(position, known)
         listed = 2 * sum(alike.values()) <= len(alike) if stranger is None else not alike[stranger]
         return Test.among(position, [key for key, same in alike.items() if same == listed])
+
+
+def _unseen(one: Input, keys: KeySet, seen: Sequence[int]) -> KeySet:
+    """The keys of a leaf that are least like those of its known points."""
+    if not isinstance(one, Ordered):
+        return keys - KeySet.of(seen) or keys
+    below, above = keys - KeySet((min(seen),)), keys & KeySet((max(seen) + 1,))
+    if not (below or above):
+        return keys
+    if one.share(below) > one.share(above):
+        return below if one.min is None else KeySet.of([below.first])
+    return above if one.max is None else KeySet.of([above.last])
 
 
 def lowest(one: Ordered) -> int:
