@@ -138,9 +138,9 @@ class Contest(ContestRoutes):
         options: dict[str, Any],
     ) -> Played:
         has_eq = "eq" in oracle.description.queries
+        options = options | {"testing": None if has_eq else options.get("testing") or tests_for()}
         try:
-            testing = None if has_eq else options.get("testing") or tests_for()
-            result = learn(oracle, learner, **options | {"testing": testing})
+            result = learn(oracle, learner, **options)
             if has_eq and result.status in ("unconfirmed", "pac", "superset"):
                 result = learn(oracle, _confirm, hypothesis=result.hypothesis)
             reason = result.reason or result.status
