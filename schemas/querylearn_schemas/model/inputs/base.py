@@ -80,6 +80,10 @@ class Input(ABC):
         """The key of the first value in a set."""
         return keys.first
 
+    def typical(self, keys: KeySet) -> int:
+        """A key of a set that makes a plain example. It is null only if nothing else is there."""
+        return self.least(keys & self.present or keys)
+
     def cells(self, tests: Sequence[KeySet]) -> list[KeySet]:
         """Its keys in runs that none of these sets divides, in the order of their least keys."""
         cuts = sorted({edge for keys in tests for edge in keys.edges} | {NULL})

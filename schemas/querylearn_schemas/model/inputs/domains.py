@@ -218,6 +218,10 @@ class TypedInputs(Inputs):
         sets = zip(self.inputs, region or self.everything, strict=True)
         return tuple(one.draw(generator, count, keys) for one, keys in sets)
 
+    def typical(self, region: Region) -> Point:
+        """A point of a region that makes a plain example."""
+        return tuple(one.typical(keys) for one, keys in zip(self.inputs, region, strict=True))
+
     def log_share(self, region: Region) -> float:
         """log₂ of the chance that a random point lies in a region that is not empty."""
         sets = zip(self.inputs, region, strict=True)

@@ -36,6 +36,7 @@ class Ordered(Input):
 
     limits: ClassVar[tuple[int, int]]  # the first and last key that the type has
     noun: ClassVar[str]
+    usual: ClassVar[Json] = 1  # a typical value is the nearest to this
 
     def __post_init__(self) -> None:
         for field in ("min", "max"):
@@ -79,6 +80,12 @@ class Ordered(Input):
         if threshold > self.high or (below >= self.low and self._digits(below) < self._digits(threshold)):
             return ">", self._value(below)
         return ">=", self._value(threshold)
+
+    def typical(self, keys: KeySet) -> int:
+        if not (present := keys & self.present):
+            return NULL
+        usual = self._neighbours(self.usual)[0]
+        return min((min(max(usual, first), last) for first, last in present.spans()), key=lambda key: abs(key - usual))
 
     def _digits(self, key: int) -> int:
         """How far from round a value is."""
@@ -125,6 +132,15 @@ class Numeric(Ordered):
 
     @abstractmethod
     def decimal(self, key: int) -> Decimal: ...
+
+    def typical(self, keys: KeySet) -> int:
+        """With as few decimals as will do."""
+        if (nearest := super().typical(keys)) == NULL:
+            return nearest
+        value = Fraction(self.decimal(nearest))
+        away = math.ceil if value > self.usual else math.floor
+        rounded = (self._neighbours(float(Fraction(away(value * 10**k), 10**k)))[0] for k in range(8))
+        return nearest if value.denominator == 1 else next((key for key in rounded if key in keys), nearest)
 
     def _digits(self, key: int) -> int:
         """The significant digits. Of two integers, 30 beats 31 and 25 beats 26."""
@@ -207,14 +223,13 @@ class Number(Numeric):
         return super()._settings() | {"decimals": self.decimals}
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Integer(Number):
+    decimals: int = 0
+
     type = "integer"
     limits = (-MAX_INTEGER, MAX_INTEGER)
     noun = "an integer"
-
-    def __init__(self, name: str, *, min: Json = None, max: Json = None, optional: bool = False) -> None:
-        super().__init__(name, 0, min=min, max=max, optional=optional)
 
     def load_column(self, column: Sequence[Any]) -> Column:
         kinds = set(map(type, column))
@@ -295,6 +310,7 @@ class Date(Ordered):
     type = "date"
     limits = (1, datetime.date.max.toordinal())
     noun = "a date"
+    usual = "2025-01-01"
 
     def python(self, key: int) -> Any:
         return None if key == NULL else datetime.date.fromordinal(key)
@@ -322,6 +338,7 @@ class Time(Ordered):
     type = "time"
     limits = (0, 24 * 3600 - 1)
     noun = "a time"
+    usual = "12:00"
 
     def python(self, key: int) -> Any:
         return None if key == NULL else datetime.time(key // 3600, key // 60 % 60, key % 60)

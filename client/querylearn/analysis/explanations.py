@@ -1,0 +1,163 @@
+"""`explain`: which inputs matter, when an output occurs, and why one case has its value."""
+
+from dataclasses import dataclass, replace
+from random import Random
+from typing import NamedTuple
+
+from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooLarge
+from querylearn_schemas.formats.rewriting.cells import Cells
+from querylearn_schemas.formats.rewriting.typed import short_cover
+from querylearn_schemas.model.concepts import Const, Test, TypedConcept, load_concept
+from querylearn_schemas.model.concepts.conditions import spell_region
+from querylearn_schemas.model.inputs import Region, TypedInputs
+from querylearn_schemas.model.lattices import BOOLEAN, Bits, Linear, Value
+from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt, within
+from querylearn_schemas.protocol.fields import Json
+
+from .columns import Column, columns_of
+from .proofs import boolean_care, counterexample
+from .reasons import Reason, why
+from .rules import RuleSearch, concepts_of, is_rules, label_text, one_bit, region_of, rules_of, tests_of, typed_view
+
+_SAMPLE = 4096
+
+
+class Influence(NamedTuple):
+    """`matters` is proved. `share` is how often a new random value of the input changed a random case."""
+
+    name: str
+    matters: bool
+    share: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Printing it tells which inputs matter."""
+
+    target: Target
+
+    def inputs(self) -> list[Influence]:
+        """The most influential first. An input matters if it alone can change one value into another."""
+        target, rng = typed_view(self.target), Random(0)
+        inputs = target.inputs.as_typed
+        columns, others = inputs.draw_columns(rng, _SAMPLE), inputs.draw_columns(rng, _SAMPLE)
+        values, left_out = target.values_at(columns), set(target.unspecified_at(columns))
+        shares = dict.fromkeys(range(target.n), 0.0)
+        for i in bits_of(target.concept.support):
+            moved = (*columns[:i], others[i], *columns[i + 1 :])
+            changed = {k for k, value in enumerate(target.values_at(moved)) if value != values[k]}
+            shares[i] = len(changed - left_out - set(target.unspecified_at(moved))) / _SAMPLE
+        found = [Influence(inputs.names[i], share > 0 or _matters(target, i), share) for i, share in shares.items()]
+        return sorted(found, key=lambda one: (-one.share, not one.matters))
+
+    def when(self, value: Json, output: str | None = None) -> list[str]:
+        """Conditions that cover just the cases with this value, of the whole output or of the one named."""
+        target, column = self.target, self._column(output)
+        with within("value"):
+            wanted = column.lattice.load(int(value) if type(value) is bool and column.lattice == BOOLEAN else value)
+        if output is not None and not is_rules(target) and isinstance(target.outputs, Bits):
+            target = one_bit(target, column.position)
+            column = columns_of(target)[0]
+        try:
+            return _conditions(target, column, wanted)
+        except TooLarge:
+            raise LimitExceeded("the cases with this value are too entangled to list as conditions") from None
+
+    def why(self, case: Json) -> Reason:
+        """A minimal set of the case's inputs that forces its value, and the nearest change that alters it."""
+        with within("case"):
+            point = self.target.inputs.keys_of(self.target.inputs.load(case))
+        return why(typed_view(self.target), point)
+
+    def _column(self, output: str | None) -> Column:
+        if output is None:
+            return Column(None, 0, lambda value: value, self.target.outputs)
+        columns = {column.name: column for column in columns_of(self.target) if column.name}
+        if output not in columns:
+            raise InvalidInput(f"no output is named {excerpt(output)}; there are {excerpt(list(columns))}", "output")
+        return columns[output]
+
+    def __str__(self) -> str:
+        inputs = self.inputs()
+        width = max(len(one.name) for one in inputs)
+        lines = [f"{one.name:{width}}  {_share_text(one.share)}" for one in inputs if one.matters]
+        heading = "Inputs that matter, and how often a new random value of each changes a random case:"
+        idle = ", ".join(one.name for one in inputs if not one.matters)
+        return "\n".join([heading, *lines] * bool(lines) + [f"Inputs that never matter: {idle}"] * bool(idle))
+
+
+def explain(target: Target) -> Explanation:
+    return Explanation(target)
+
+
+def _share_text(share: float) -> str:
+    return f"{share:6.1%}" if share >= 0.001 else "rarely"
+
+
+def _conditions(target: Target, column: Column, wanted: Value) -> list[str]:
+    inputs, budget = target.inputs.as_typed, Budget(FLAT_STEPS)
+    cells = Cells(inputs, tests_of(target))
+    rules = [rule._replace(label=column.of(rule.label)) for rule in rules_of(target, cells, budget)]
+    search, conditions = RuleSearch(cells, rules, budget), []
+    formulas = dict.fromkeys(label for _, label in rules if isinstance(label, Linear))
+    for label in [wanted, *formulas]:
+        own = search.labelled([label])
+        boxes = [box for k in bits_of(own) for box in search.unmatched(rules[k].box, (1 << k) - 1 & ~own)]
+        regions = short_cover(inputs, [region_of(cells, box) for box in boxes]) if boxes else []
+        if isinstance(label, Linear):
+            ending = f", if {label_text(label, replace(target, output_names=None))} comes to {wanted}"
+            conditions += [spell_region(inputs, r) + ending for r in regions if _may_reach(target, label, r, wanted)]
+        else:
+            conditions += [spell_region(inputs, region) for region in regions]
+    return conditions
+
+
+def _may_reach(target: Target, formula: Linear, region: Region, wanted: Value) -> bool:
+    """Whether a value lies between the least and the greatest that a formula takes in a region."""
+    inputs, lattice = target.inputs.as_typed, target.outputs
+    present = {inputs.positions[name]: factor > 0 for name, factor in formula.terms}
+    if wanted is None:
+        return any(region[i] - inputs[i].present for i in present)
+    if not all(region[i] & inputs[i].present for i in present):
+        return False
+
+    def extreme(upper: bool) -> Value:
+        ends = {i: ((keys := region[i] & inputs[i].present).first, keys.last)[rising == upper] for i, rising in present.items()}
+        return formula.at(inputs, ends)
+
+    return lattice.leq(extreme(False), wanted) and lattice.leq(wanted, extreme(True))
+
+
+def _matters(target: Target, position: int) -> bool:
+    """Whether the function differs from itself with a second, free copy of one input."""
+    if not target.concept.support >> position & 1:
+        return False
+    own = target.inputs.as_typed
+    name = next(name for k in range(target.n + 1) if (name := f"copy {k}") not in own.positions)
+    inputs = TypedInputs((*own, replace(own[position], name=name)))
+
+    def over(concept: TypedConcept, copy: bool) -> TypedConcept:
+        tests = (Test(target.n, keys) if copy and i == position else Test(i, keys) for i, keys in concept.tests)
+        return TypedConcept(inputs, tuple(tests), concept.concept)
+
+    concept, *_ = concepts_of(target)
+    second = over(concept, copy=True)
+    if any(own.names[position] in dict(formula.terms) for formula in concept.formulas):
+        written = replace(second, concept=second.concept.renumbered(range(len(second.tests)))).to_json(target.outputs)
+        second = TypedConcept.of(inputs, load_concept(_reading(written, own.names[position], name), inputs, target.outputs))
+    cares = [over(TypedConcept.of(own, care), copy) for care in boolean_care(target) for copy in (False, True)]
+    first = Target(inputs.names, target.outputs, over(concept, copy=False), inputs=inputs)
+    return counterexample(first, second, *cares) is not None
+
+
+def _reading(data: Json, old: str, new: str) -> Json:
+    """A concept's JSON whose formulas read another input."""
+    if type(data) is list:
+        return [_reading(item, old, new) for item in data]
+    if type(data) is not dict:
+        return data
+    if data.get("type") == "linear":
+        return data | {"terms": {new if name == old else name: factor for name, factor in data["terms"].items()}}
+    return {field: _reading(item, old, new) for field, item in data.items()}

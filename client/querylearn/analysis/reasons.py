@@ -1,0 +1,149 @@
+"""Why one case has its value: what is enough to force it, and the least that would change it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
+from querylearn_schemas.model.concepts import Concept, Const, Test, TestTable, TreeBuilder
+from querylearn_schemas.model.concepts.conditions import spell_region, spell_value
+from querylearn_schemas.model.concepts.expressions import quote_name
+from querylearn_schemas.model.inputs import NULL, Input, KeySet, Ordered, Point, Region
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.fields import Json
+
+from .proofs import Condition, as_function, boolean_care, counterexample
+from .rules import concepts_of, label_at, label_json, label_text, tests_of
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`forced_by` holds no input that could be left out; `condition` widens it as far as the value stays.
+
+    `change` sets as few inputs as any can, and is None if the function is constant.
+    """
+
+    value: Json
+    forced_by: dict[str, Json]
+    condition: str
+    change: dict[str, Json] | None
+    changed_value: Json
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_json(self) -> dict[str, Json]:
+        return {field: value for field, value in vars(self).items() if field != "text"}
+
+
+def why(target: Target, point: Point) -> Reason:
+    """For a typed target."""
+    case, inputs = _Case(target, point), target.inputs.as_typed
+    pinned = case.forcing()
+    condition, nearest = spell_region(inputs, case.widened(pinned)), case.nearest(len(pinned))
+    lines = [f"The value is {label_text(case.label, target)}, as it is wherever: {condition}"]
+    change = changed = None
+    if nearest is not None:
+        moved = [i for i, key in enumerate(nearest) if key != point[i]]
+        change, label = {inputs.names[i]: inputs[i].dump(nearest[i]) for i in moved}, label_at(target, nearest)
+        changed = label_json(label, target)
+        words = ", ".join(f"{quote_name(inputs.names[i])} = {spell_value(inputs[i], nearest[i])}" for i in moved)
+        lines.append(f"The nearest change is {words}, which gives {label_text(label, target)}")
+    forced_by = {inputs.names[i]: inputs[i].dump(point[i]) for i in pinned}
+    return Reason(label_json(case.label, target), forced_by, condition, change, changed, "\n".join(lines))
+
+
+class _Case:
+    def __init__(self, target: Target, point: Point) -> None:
+        self._target, self._point, self._inputs = target, point, target.inputs.as_typed
+        self.label = label_at(target, point)
+        concepts, tests = concepts_of(target), tests_of(target)
+        self._mentioned = [i for i in range(target.n) if any(concept.support >> i & 1 for concept in concepts)]
+        self._summed = {self._inputs.positions[name] for f in concepts[0].formulas for name, _ in f.terms}
+        self._cells = {i: self._inputs[i].cells([keys for j, keys in tests if j == i]) for i in self._mentioned}
+
+    def _other(self, where: Condition) -> Point | None:
+        """A point that meets a condition and has another value, or has none where this has one."""
+        target, cares, found = self._target, boolean_care(self._target), None
+        if cares:
+            found = counterexample(as_function(target, cares[0]), Const(int(self.label is not UNSPECIFIED)), where)
+        if found is None and not (cares and self.label is UNSPECIFIED):
+            found = counterexample(target, Const(target.concept.at(self._point, target.outputs)), where)
+        return found
+
+    def _other_in(self, narrowed: dict[int, KeySet]) -> Point | None:
+        return self._other(lambda table: table.condition(self._region(narrowed)))
+
+    def _region(self, narrowed: dict[int, KeySet]) -> Region:
+        return tuple(narrowed.get(i, keys) for i, keys in enumerate(self._inputs.everything))
+
+    def forcing(self) -> dict[int, KeySet]:
+        """Each input in turn is set free, if the value stays."""
+        pinned = {i: KeySet.of([self._point[i]]) for i in self._mentioned}
+        for i in reversed(self._mentioned):
+            rest = {j: keys for j, keys in pinned.items() if j != i}
+            pinned = rest if self._other_in(rest) is None else pinned
+        return pinned
+
+    def widened(self, pinned: dict[int, KeySet]) -> Region:
+        """Each input starts free, and loses the cell of each counterexample, with all that lie beyond it."""
+        narrowed = dict(pinned)
+        for i in pinned:
+            one, key = self._inputs[i], self._point[i]
+            narrowed[i] = one.keys
+            while (other := self._other_in(narrowed)) is not None:
+                cell = next(cell for cell in self._cells[i] if other[i] in cell)
+                if key in cell:  # a formula reads this input
+                    narrowed[i] = pinned[i]
+                    break
+                if isinstance(one, Ordered) and NULL not in (key, other[i]):
+                    cell = KeySet.between(*((cell.first, one.high) if other[i] > key else (one.low, cell.last)))
+                narrowed[i] -= cell
+        return self._region(narrowed)
+
+    def nearest(self, forcing: int) -> Point | None:
+        """The fewest inputs, each moved the least. Among single inputs, the move past the fewest values."""
+        if not forcing:
+            return None
+        singles = [(self._distance(i, moved[i]), moved) for i in self._mentioned if (moved := self._pulled(self._point, i))]
+        if singles:
+            return min(singles)[1]
+        found = (self._other(partial(self._within, most)) for most in range(1, len(self._mentioned) + 1))
+        other = next(filter(None, found))
+        point = tuple(other[i] if i in self._cells else key for i, key in enumerate(self._point))
+        for i in self._mentioned:
+            point = (point[i] != self._point[i] and self._pulled(point, i)) or point
+        return point
+
+    def _pulled(self, point: Point, i: int) -> Point | None:
+        """The point with one input as near to the case's as can be, while the value is another."""
+        keys = sorted(self._candidates(i), key=partial(self._distance, i))
+        moves = ((*point[:i], key, *point[i + 1 :]) for key in keys)
+        return next((moved for moved in moves if label_at(self._target, moved) != self.label), None)
+
+    def _candidates(self, i: int) -> Iterator[int]:
+        """The nearest key of each cell; for an input that a formula reads, also steps that double."""
+        one, key = self._inputs[i], self._point[i]
+        for cell in self._cells[i]:
+            if key not in cell:
+                yield one.least(cell) if not isinstance(one, Ordered) or cell.first > key else cell.last
+        steps = (key + sign * 2**k for k in range(64) for sign in (1, -1)) if i in self._summed else ()
+        yield from (moved for moved in steps if moved in one.present and key != NULL)
+
+    def _distance(self, i: int, moved: int) -> float:
+        """The share of the input's values that a move passes. A jump with no order counts as the longest."""
+        one: Input = self._inputs[i]
+        low, high = sorted((self._point[i], moved))
+        return one.share(KeySet.between(low, high)) - math.ulp(1) if isinstance(one, Ordered) and low != NULL else 1
+
+    def _within(self, most: int, table: TestTable) -> Concept:
+        """At most this many of the mentioned inputs differ from the case's."""
+        builder = TreeBuilder(share=True)
+        left = [builder.value(0)] + [builder.value(1)] * (most + 1)  # by the changes still allowed, from -1
+        for i in self._mentioned:
+            same = table.variable(Test.among(i, [self._point[i]]))
+            left[1:] = [builder.split(same, fewer, node) for fewer, node in pairwise(left)]
+        return builder.build(left[-1])

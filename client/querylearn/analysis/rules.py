@@ -1,0 +1,124 @@
+"""Functions as lists of rules over boxes, of which the first that matches wins."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from querylearn_schemas.formats import words
+from querylearn_schemas.formats.rewriting.boxes import Box, Rule, RuleIndex
+from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget
+from querylearn_schemas.formats.rewriting.cells import Cells
+from querylearn_schemas.formats.rewriting.covers import bit_names, output_bit
+from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
+from querylearn_schemas.formats.rewriting.forms import Forms, PartlySpecified
+from querylearn_schemas.model.concepts import Concept, Const, DecisionList, Test, Tree, TypedConcept
+from querylearn_schemas.model.inputs import Point, Region
+from querylearn_schemas.model.lattices import BOOLEAN, Bits, Linear
+from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.target import Target
+from querylearn_schemas.protocol.fields import Json
+
+
+def typed_view(target: Target) -> Target:
+    """The same function, with any flags as typed inputs."""
+    return replace(target, inputs=target.inputs.as_typed, concept_class=None)
+
+
+def concepts_of(target: Target) -> list[TypedConcept]:
+    return [TypedConcept.of(target.inputs, part) for part in (target.concept, target.care) if part is not None]
+
+
+def tests_of(*targets: Target) -> list[Test]:
+    return [test for target in targets for concept in concepts_of(target) for test in concept.tests]
+
+
+def is_rules(target: Target) -> bool:
+    """Whether it is written as a tree or a list, and not as formulas or gates."""
+    inner = concepts_of(target)[0].concept
+    return isinstance(inner, Const | DecisionList) or (isinstance(inner, Tree) and not inner.shares_splits)
+
+
+def rules_of(target: Target, cells: Cells, budget: Budget) -> list[Rule]:
+    """The target's own rules where it has some. They cover every case. May raise `TooLarge`."""
+    rules = Forms(typed_view(target) if is_rules(target) else target, budget, cells).own_rules
+    return [*rules, Rule(cells.everything, UNSPECIFIED)]
+
+
+def one_bit(target: Target, bit: int) -> Target:
+    """One bit of a `bits` output, as a target of its own."""
+    if not isinstance(target.outputs, Bits):
+        return target
+
+    def narrowed(concept: Concept) -> Concept:
+        if isinstance(concept, TypedConcept):
+            return replace(concept, concept=narrowed(concept.concept))
+        return output_bit(concept, bit, Budget(FLAT_STEPS))
+
+    care = target.care if target.care is None or target.care_lattice == BOOLEAN else narrowed(target.care)
+    names = (bit_names(target.outputs)[bit],)
+    return replace(target, outputs=BOOLEAN, concept=narrowed(target.concept), care=care, output_names=names)
+
+
+def label_at(target: Target, point: Point) -> Hashable:
+    """The value at a point of the typed view, as a rule's label has it."""
+    point = target.inputs.point_of(point)
+    value = target.concept.at(point, target.outputs)
+    cared = 1 if target.care is None else target.care.at(point, target.care_lattice)
+    if cared == target.care_lattice.top:
+        return value  # type: ignore[no-any-return]
+    return PartlySpecified(value & cared, cared) if cared else UNSPECIFIED
+
+
+def label_json(label: Hashable, target: Target) -> Json:
+    """A bit that is not compared is "-", and a value that is not compared is `{"unspecified": true}`."""
+    if isinstance(label, PartlySpecified):
+        bits = zip(*map(target.outputs.dump, label), strict=True)
+        return "".join(bit if cared == "1" else "-" for bit, cared in bits)
+    if label is UNSPECIFIED:
+        return {"unspecified": True}
+    return label.to_json() if isinstance(label, Linear) else target.outputs.dump(label)
+
+
+def label_text(label: Hashable, target: Target) -> str:
+    if isinstance(label, PartlySpecified):
+        return str(label_json(label, target))
+    return "no value" if label is UNSPECIFIED else words.named_value_text(label, target)
+
+
+class RuleSearch:
+    """Finds the cases that some rules leave unmatched. Bit k of a set of rules is `rules[k]`."""
+
+    def __init__(self, cells: Cells, rules: Sequence[Rule], budget: Budget) -> None:
+        self.cells, self.rules, self.budget = cells, rules, budget
+        self.index = RuleIndex(cells, rules, budget)
+
+    def touching(self, box: Box, among: int) -> int:
+        return self.index.touching(box, among, self.budget)
+
+    def unmatched(self, box: Box, blockers: int) -> Iterator[Box]:
+        """Disjoint boxes that make up the part of a box that none of these rules matches."""
+        cells, rules, pending = self.cells, self.rules, [(box, blockers)]
+        while pending:
+            box, blockers = pending.pop()
+            if not (blockers := self.touching(box, blockers)):
+                yield box
+                continue
+            self.budget.spend(5 + blockers.bit_count() // 2)
+            left = {k: box & ~rules[k].box for k in bits_of(blockers)}
+            if all(left.values()):  # the rule that leaves the fewest cells is likely to leave the fewest boxes
+                k = min(left, key=lambda k: left[k].bit_count())
+                pending += [(part, blockers ^ 1 << k) for part in cells.without(box, rules[k].box)]
+
+    def up_to_a_cover(self, box: Box, among: int) -> Iterator[int]:
+        """The rules that touch a box, in order, as far as the first that holds all of it."""
+        for k in bits_of(self.touching(box, among)):
+            yield k
+            if not box & ~self.rules[k].box:
+                return
+
+    def labelled(self, labels: Iterable[Hashable]) -> int:
+        return sum(self.index.labelled.get(label, 0) for label in set(labels))
+
+
+def region_of(cells: Cells, box: Box) -> Region:
+    narrowed = cells.conditions(box)
+    return tuple(narrowed.get(i, keys) for i, keys in enumerate(cells.inputs.everything))
