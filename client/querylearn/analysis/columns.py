@@ -1,6 +1,7 @@
 """The outputs of a target one by one: its bits, its factors, or its one value."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from querylearn_schemas.formats.rewriting.forms import PartlySpecified
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.lattices import BOOLEAN, Bits, Lattice, Product, Value
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
+from querylearn_schemas.protocol.fields import Json, parse_json
+from querylearn_schemas.formats.cells.spelling import TRUTHS
 
 
 class Column(NamedTuple):
@@ -50,3 +53,16 @@ def paired_columns(old: Description, new: Description) -> tuple[list[tuple[Colum
     notes = [f"only OLD has the output {excerpt(name)}" for name in a if name not in b]
     notes += [f"only NEW has the output {excerpt(name)}" for name in b if name not in a]
     return [(a[name], b[name]) for name in a if name in b], notes
+
+
+def read_outcome(text: str, about: Description) -> tuple[Json, str | None]:
+    """`VALUE` or `OUTPUT=VALUE`, as someone types it: the value, and the name of any one output."""
+    named = {column.name: column.lattice for column in columns_of(about)}
+    name, equals, rest = map(str.strip, text.partition("="))
+    output, lattice, text = (name, named[name], rest) if equals and name in named else (None, about.outputs, text)
+    if lattice == BOOLEAN and text.lower() in TRUTHS:
+        return int(TRUTHS[text.lower()]), output
+    with suppress(InvalidInput):
+        lattice.load(value := parse_json(text))
+        return value, output
+    return text, output

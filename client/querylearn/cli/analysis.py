@@ -51,6 +51,8 @@ def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, 
     """Tell which inputs matter; or for a case, what forces its value and the nearest change that alters it."""
     from .. import analysis
 
+    from ..analysis.columns import read_outcome
+
     if case and when is not None:
         raise click.UsageError("give either a case or --when")
     explanation = analysis.explain(target := _load(file, options))
@@ -58,7 +60,7 @@ def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, 
         reason = explanation.why(read_case(case, target.inputs))
         data, text = reason.to_json, reason.__str__
     elif when is not None:
-        conditions = explanation.when(*analysis.read_outcome(when, target))
+        conditions = explanation.when(*read_outcome(when, target))
         data, text = lambda: {"conditions": conditions}, lambda: "\n".join(conditions) or "That value never occurs."
     else:
         data, text = lambda: {"inputs": [one._asdict() for one in explanation.inputs()]}, explanation.__str__
