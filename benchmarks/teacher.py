@@ -38,6 +38,11 @@ def cases(quick: bool) -> Iterator[tuple[str, Target, Concept]]:
         yield f"DNF of {100 * terms:,} literals, one term missing", target, Dnf(target.concept.terms[1:])
     target = generate("tree", 64, 14, leaves=64, outputs={"type": "bits", "width": 1024})
     yield "1,024 output bits: 64 leaves against their DNF", target, Dnf(tuple(paths(target.concept)))
+    for leaves in (100,) if quick else (100, 1000, 10_000):
+        target = generate("typed-tree", 20, 15, leaves=leaves)
+        yield f"typed tree of {leaves:,} leaves against itself", target, target.concept
+    target = generate("linear-tree", 20, 16, leaves=1000)
+    yield "1,000 linear leaves against themselves", target, target.concept
 
 
 def _row(name: str, target: Target, hypothesis: Concept) -> list[object]:

@@ -50,7 +50,7 @@ def test_a_real_circuit_is_uploaded_and_learned(run, corpus, name):
 def test_single_queries(run, tmp_path):
     assert run("mq", "triage", "100001", "000000").stdout == "100001 emergency\n000000 home\n"
     assert json.loads(run("mq", "alarm", "--json", input="110000\n010000\n").stdout) == {"values": [1, 0]}
-    assert "the target is 1" in run("eq", "alarm", "smoke").stdout
+    assert "the target is 1" in run("eq", "alarm", "smoke", status=1).stdout
     assert run("sq", "alarm", "smoke | armed").stdout == "yes\n"
     assert len(run("examples", "alarm", 4).stdout.splitlines()) == 4
     (tmp_path / "printed.json").write_text(
@@ -135,7 +135,7 @@ def test_an_interview(run):
     ],
 )
 def test_a_mistake_is_one_line(run, args, message):
-    assert message in run(*args, status=1).stderr.splitlines()[-1]
+    assert message in run(*args, status=2 if args[0] == "eq" else 1).stderr.splitlines()[-1]
 
 
 def test_help_loads_no_heavy_library():

@@ -52,12 +52,16 @@ def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, 
     from .. import analysis
 
     from ..analysis.columns import read_outcome
+    from .points import from_words
 
     if case and when is not None:
         raise click.UsageError("give either a case or --when")
     explanation = analysis.explain(target := _load(file, options))
     if case:
-        reason = explanation.why(read_case(case, target.inputs))
+        first, *more = from_words(case, target.inputs)
+        if more:
+            raise click.UsageError("give one case")
+        reason = explanation.why(first)
         data, text = reason.to_json, reason.__str__
     elif when is not None:
         conditions = explanation.when(*read_outcome(when, target))

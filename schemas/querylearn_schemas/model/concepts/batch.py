@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs import Batch, Columns, Point
-from ..lattices import FORMULAS, Lattice, Linear, Value
+from ..lattices import FORMULAS, TOP, Lattice, Linear, Value
 from ..points import FEW, Matrix, from_matrix, to_matrix
 from ..wires import Slices
 from .base import Concept, Const
@@ -72,10 +72,13 @@ def _typed(
     results = np.empty(len(which), object)
     for value, number in numbers.items():
         here = np.flatnonzero(which == number)
-        if isinstance(value, Linear):
-            value = value.at_columns(concept.inputs, tuple(column[here] for column in columns))
-        results[here] = value
-    return list(map(convert, results.tolist())) if convert else list(results.tolist())
+        if not isinstance(value, Linear):
+            results[here] = convert(value) if convert else value
+            continue
+        results[here] = values = value.at_columns(concept.inputs, tuple(column[here] for column in columns))
+        if convert and TOP in values:  # any other number is its own JSON
+            results[here] = list(map(convert, values))
+    return list(results.tolist())
 
 
 def evaluation_work(concept: Concept, lattice: Lattice, count: int) -> float:

@@ -1,0 +1,99 @@
+"""`diff`, `explain` and `tests` on generated tables, through the SDK and the command line."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import querylearn as ql
+
+from .report import Table, medians
+
+_TIERS = ["basic", "silver", "gold", "trial", "staff"]
+_HEADER = [f"in:{'amount' if i % 2 else 'tier'}{i}" for i in range(10)] + ["out:price"]
+
+
+def overlapping(rng: Random, count: int) -> list[list[str]]:
+    """Rows in which three cells in ten are wildcards and the rest are random, and then a default."""
+
+    def cell(column: int) -> str:
+        if rng.random() < 0.3:
+            return "-"
+        low = rng.randrange(900)
+        ranges = [f">={low}", f"<{low + 100}", f"[{low}..{low + rng.randrange(50, 400)})"]
+        return rng.choice(ranges if column % 2 else _TIERS)
+
+    rows = [[*map(cell, range(10)), str(rng.randrange(50))] for _ in range(count - 1)]
+    return [*rows, ["-"] * 10 + ["0"]]
+
+
+def disjoint(rng: Random, count: int) -> list[list[str]]:
+    """Rows that share no case, as the leaves of a tree do."""
+    boxes = [[(0, 1000) if i % 2 else (0, len(_TIERS)) for i in range(10)]]
+    while len(boxes) < count:
+        box, i = rng.choice(boxes), rng.randrange(10)
+        if (low := box[i][0]) + 1 < (high := box[i][1]):
+            box[i] = low, (cut := rng.randrange(low + 1, high))
+            boxes.append([*box[:i], (cut, high), *box[i + 1 :]])
+    return [
+        [f"[{a}..{b})" if i % 2 else ", ".join(_TIERS[a:b]) for i, (a, b) in enumerate(box)]
+        + [str(rng.randrange(50))]
+        for box in boxes
+    ]
+
+
+def edited(rng: Random, rows: list[list[str]], edits: int) -> list[list[str]]:
+    """Half of the edits change an output, and half move a threshold."""
+    rows = [list(row) for row in rows]
+    for k, row in enumerate(rng.sample(rows[:-1], edits)):
+        column, cell = (10, "99") if k % 2 else (rng.randrange(1, 10, 2), f">={rng.randrange(900)}")
+        row[column] = cell
+    return rows
+
+
+def _saved(rows: list[list[str]], path: Path) -> Path:
+    path.write_text("".join(";".join(row) + "\n" for row in [_HEADER, *rows]))
+    return path
+
+
+def _row(name: str, old: Path, new: Path) -> list[object]:
+    a, b = ql.load(old), ql.load(new)
+    command = [Path(sys.executable).with_name("querylearn"), "diff", old, new]
+    found = ql.diff(a, b)
+    seconds = medians(lambda: ql.diff(a, b), lambda: subprocess.run(command, capture_output=True), repeats=3)
+    return [name, f"{len(found.changes):,}" + " and more" * (not found.complete), *seconds]
+
+
+def _questions(name: str, path: Path) -> list[object]:
+    target = ql.load(path)
+    explanation, case = ql.explain(target), target.inputs.dump(target.inputs.draw(Random(0), 1)[0])
+    sizes: list[int] = []
+    jobs = explanation.inputs, lambda: explanation.why(case), lambda: sizes.append(len(ql.tests(target)))
+    return [name, *medians(*jobs, repeats=1), sizes[0]]
+
+
+def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
+    rng, diffs, questions = Random(0), [], []
+    with tempfile.TemporaryDirectory() as folder:
+        old, new = Path(folder, "old.csv"), Path(folder, "new.csv")
+        for count in (100,) if quick else (100, 1000):
+            for make in (disjoint, overlapping):
+                name = f"{count:,} {make.__name__} rows"
+                questions.append(_questions(name, _saved(rows := make(rng, count), old)))
+                others = {"10 edits": edited(rng, rows, 10), "shuffled": rng.sample(rows[:-1], count - 1) + rows[-1:]}
+                diffs += [_row(f"{name}, {how}", old, _saved(other, new)) for how, other in others.items()]
+    yield Table(
+        "`diff`",
+        "Generated CSV tables of five category and five number columns. The command includes starting Python"
+        " and reading both files. Medians of three.",
+        ["Tables", "Changes listed", "SDK, s", "Command, s"],
+        diffs,
+    )
+    yield Table(
+        "`explain` and `tests`",
+        "The same tables, through the SDK.",
+        ["Table", "Inputs that matter, s", "One case, s", "Tests, s", "Cases"],
+        questions,
+    )
