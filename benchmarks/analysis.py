@@ -82,7 +82,10 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
             for make in (disjoint, overlapping):
                 name = f"{count:,} {make.__name__} rows"
                 questions.append(_questions(name, _saved(rows := make(rng, count), old)))
-                others = {"10 edits": edited(rng, rows, 10), "shuffled": rng.sample(rows[:-1], count - 1) + rows[-1:]}
+                others = {
+                    "10 edits": edited(rng, rows, 10),
+                    "shuffled": rng.sample(rows[:-1], count - 1) + rows[-1:],
+                }
                 diffs += [_row(f"{name}, {how}", old, _saved(other, new)) for how, other in others.items()]
     yield Table(
         "`diff`",

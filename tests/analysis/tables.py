@@ -15,7 +15,10 @@ def random_table(rng, rows=5, linear=False, complete=True):
     inputs = typed.random_inputs(rng)
 
     def rule():
-        term = {side: [typed.random_test(rng, inputs) for _ in range(rng.randint(0, 2))] for side in ("ones", "zeros")}
+        term = {
+            side: [typed.random_test(rng, inputs) for _ in range(rng.randint(0, 2))]
+            for side in ("ones", "zeros")
+        }
         term["ones"] = term["ones"] or [typed.random_test(rng, inputs)]
         value = typed.random_linear(rng, inputs) if linear and rng.random() < 0.5 else rng.randrange(3)
         return {"if": {"type": "dnf", "terms": [term]}, "value": value}

@@ -5,18 +5,27 @@ import pytest
 import querylearn as ql
 from tests import typed
 from tests.analysis.tables import changed, random_table, value
+from tests.truth import LATTICES
 
 
 def mutants(table):
     """Each threshold at each other value of its input, and each row with another output."""
     for r, rule in enumerate(table["concept"]["rules"]):
+        if not any(typed.table(table | {"outputs": LATTICES["boolean"]}, rule["if"])):
+            continue  # a row that contradicts itself is no rule
         yield changed(table, lambda rules, r=r: rules[r].update(value=99))
         for side, literals in rule["if"]["terms"][0].items():
             for k, literal in enumerate(literals):
-                values = typed.values_of(table["inputs"][literal["var"]]) if literal.keys() & {">", ">="} else []
-                for moved in ({"var": literal["var"], sign: x} for x in values if x is not None for sign in (">", ">=")):
+                values = (
+                    typed.values_of(table["inputs"][literal["var"]]) if literal.keys() & {">", ">="} else []
+                )
+                for moved in (
+                    {"var": literal["var"], sign: x} for x in values if x is not None for sign in (">", ">=")
+                ):
                     place = r, side, k, moved
-                    yield changed(table, lambda rules, p=place: rules[p[0]]["if"]["terms"][0][p[1]].__setitem__(*p[2:]))
+                    yield changed(
+                        table, lambda rules, p=place: rules[p[0]]["if"]["terms"][0][p[1]].__setitem__(*p[2:])
+                    )
 
 
 def simple(rng, **options):

@@ -20,7 +20,9 @@ def check(old, new):
         listed += (cases := cases_where(change.condition, old))
         for side, told in ((old, change.old), (new, change.new)) if change.output is None else ():
             formula = isinstance(told, dict) and told.get("type") == "linear"
-            assert all(value(side, case) == (typed.linear_value(told, case) if formula else told) for case in cases)
+            assert all(
+                value(side, case) == (typed.linear_value(told, case) if formula else told) for case in cases
+            )
     assert not found.complete or all(case in listed for case in wrong)
     return found
 
@@ -57,10 +59,16 @@ def test_any_two_concepts_agree_with_enumeration(lattice):
 def test_flags_are_lined_up_by_name():
     rng, outputs = Random(0), LATTICES["bits"]
     for kind in types_for(outputs):
-        old = {"variables": list("abcd"), "outputs": outputs, "concept": random_concept(rng, kind, outputs, 4)}
+        old = {
+            "variables": list("abcd"),
+            "outputs": outputs,
+            "concept": random_concept(rng, kind, outputs, 4),
+        }
         old = ql.Target.from_json(old | {"variables": 4})
         named = ql.Target(tuple("abcd"), old.outputs, old.concept)
-        assert ql.diff(named, ql.Target(tuple("dcba"), old.outputs, old.concept.renumbered([3, 2, 1, 0]))).equal
+        assert ql.diff(
+            named, ql.Target(tuple("dcba"), old.outputs, old.concept.renumbered([3, 2, 1, 0]))
+        ).equal
         assert ql.diff(old, named).equal
         values = dict(zip(truth.points(4), truth.table(old), strict=True))
         symmetric = all(values[x] == values[x[::-1]] for x in values)
@@ -84,11 +92,15 @@ def test_a_moved_threshold_is_one_line():
 
 def test_an_input_or_a_category_that_one_side_has_is_part_of_the_answer():
     old = rules([AGE, TIER], ("tier == gold", "yes"))
-    found = ql.diff(old, rules([TIER | {"values": ["basic", "gold", "trial"]}, AGE], ("tier != basic", "yes")))
+    found = ql.diff(
+        old, rules([TIER | {"values": ["basic", "gold", "trial"]}, AGE], ("tier != basic", "yes"))
+    )
     assert (found.equal, found.notes) == (False, ["only NEW has tier == trial"])
     assert [change[:3] for change in found.changes] == [("tier == trial", NO_VALUE, "yes")]
 
-    found = ql.diff(old, rules([AGE, TIER, {"name": "rush", "type": "boolean"}], ("tier == gold & !rush", "yes")))
+    found = ql.diff(
+        old, rules([AGE, TIER, {"name": "rush", "type": "boolean"}], ("tier == gold & !rush", "yes"))
+    )
     assert found.notes == ["only NEW has the input 'rush'"]
     assert [change[:3] for change in found.changes] == [("tier == gold & rush", "yes", "no")]
 

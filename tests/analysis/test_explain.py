@@ -38,7 +38,11 @@ def test_an_input_that_matters_in_one_case_in_a_trillion_is_found():
     inputs = [{"name": name, "type": "integer", "min": 0, "max": 10**6} for name in "abc"]
     rule = {"if": {"type": "expr", "expr": "a == 5 & b == 7 & (c > 3 | c < 9)"}, "value": 1}
     target = {"inputs": inputs, "outputs": LATTICES["numbers"], "concept": {"type": "list", "rules": [rule]}}
-    assert [one[:2] for one in ql.explain(ql.Target.from_json(target)).inputs()] == [("a", True), ("b", True), ("c", False)]
+    assert [one[:2] for one in ql.explain(ql.Target.from_json(target)).inputs()] == [
+        ("a", True),
+        ("b", True),
+        ("c", False),
+    ]
     rule["value"] = {"type": "linear", "terms": {"c": 2}}
     assert all(one.matters for one in ql.explain(ql.Target.from_json(target)).inputs())
 
@@ -48,7 +52,9 @@ def test_when_lists_just_the_cases_with_the_value():
         rows = table_of(target)
         for wanted in [result for _, result in rows[:: len(rows) // 2] if result != NO_VALUE]:
             conditions = ql.explain(ql.Target.from_json(target)).when(wanted)
-            assert cases_where(" | ".join(conditions), target) == [case for case, result in rows if result == wanted]
+            assert cases_where(" | ".join(conditions), target) == [
+                case for case, result in rows if result == wanted
+            ]
 
 
 @pytest.mark.parametrize("linear", [False, True])
@@ -63,7 +69,9 @@ def test_a_reason_is_enough_and_minimal_and_the_change_is_the_smallest(linear):
         def forces(part, others=others):
             return not any(part.items() <= other.items() for other in others)
 
-        assert reason.value == result and reason.forced_by.items() <= case.items() and forces(reason.forced_by)
+        assert (
+            reason.value == result and reason.forced_by.items() <= case.items() and forces(reason.forced_by)
+        )
         for name in reason.forced_by:
             assert not forces({key: item for key, item in reason.forced_by.items() if key != name})
         widened = cases_where(reason.condition, target)

@@ -44,11 +44,20 @@ class Aligned(NamedTuple):
 
 
 def align(old: Target, new: Target) -> Aligned:
-    if old.n == new.n and not (old.inputs.typed or new.inputs.typed) and default_names(old.n) in (old.variables, new.variables):
+    if (
+        old.n == new.n
+        and not (old.inputs.typed or new.inputs.typed)
+        and default_names(old.n) in (old.variables, new.variables)
+    ):
         names = new.variables if old.variables == default_names(old.n) else old.variables
         old, new = replace(old, variables=names), replace(new, variables=names)
     owns = [dict(zip(side.variables, side.inputs.as_typed, strict=True)) for side in (old, new)]
-    notes = [f"only {SIDES[k]} has the input {excerpt(name)}" for k in (0, 1) for name in owns[k] if name not in owns[1 - k]]
+    notes = [
+        f"only {SIDES[k]} has the input {excerpt(name)}"
+        for k in (0, 1)
+        for name in owns[k]
+        if name not in owns[1 - k]
+    ]
     joint, same_steps = [], True
     for name in owns[0] | owns[1]:
         a, b = (own.get(name) for own in owns)
@@ -58,7 +67,9 @@ def align(old: Target, new: Target) -> Aligned:
         elif a and b and _places(a) != _places(b):
             same_steps = False
             finer = SIDES[_places(a) < _places(b)]
-            notes.append(f"{finer} has values of {excerpt(name)} between those of the other, which are not compared")
+            notes.append(
+                f"{finer} has values of {excerpt(name)} between those of the other, which are not compared"
+            )
         joint.append(_joint(*(own[name] for own in owns if name in own)))
     typed = old.inputs.typed or new.inputs.typed
     inputs = TypedInputs(tuple(joint)) if typed else Flags(tuple(one.name for one in joint))
@@ -66,7 +77,9 @@ def align(old: Target, new: Target) -> Aligned:
     for k, side in enumerate(SIDES):
         extras = zip(joint, domains[k], domains[1 - k], strict=True)
         notes += [f"only {side} has {' | '.join(alternatives(one, a - b))}" for one, a, b in extras if a - b]
-    return Aligned(Side(_restated(old, inputs), domains[0]), Side(_restated(new, inputs), domains[1]), notes, same_steps)
+    return Aligned(
+        Side(_restated(old, inputs), domains[0]), Side(_restated(new, inputs), domains[1]), notes, same_steps
+    )
 
 
 def _family(one: Input) -> str:
@@ -126,13 +139,19 @@ def _restated(target: Target, inputs: Inputs) -> Target:
 
     def restated(concept: Concept | None) -> Concept | None:
         if concept is None or not inputs.typed:
-            return concept if concept is None or positions == list(range(target.n)) else concept.renumbered(positions)
+            return (
+                concept
+                if concept is None or positions == list(range(target.n))
+                else concept.renumbered(positions)
+            )
         typed = TypedConcept.of(target.inputs, concept)
         return TypedConcept(inputs.as_typed, tuple(map(test, typed.tests)), typed.concept)
 
     concept, care = restated(target.concept), restated(target.care)
     assert concept is not None
-    return Target(inputs.names, target.outputs, concept, inputs=inputs, care=care, output_names=target.output_names)
+    return Target(
+        inputs.names, target.outputs, concept, inputs=inputs, care=care, output_names=target.output_names
+    )
 
 
 def _same_value(own: Input, key: int, joint: Input) -> KeySet:

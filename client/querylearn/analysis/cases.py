@@ -14,7 +14,7 @@ from querylearn_schemas.formats.rewriting.boxes import Box
 from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooLarge
 from querylearn_schemas.formats.rewriting.cells import Cells
 from querylearn_schemas.model.concepts import Test
-from querylearn_schemas.model.inputs import NULL, Double, Input, KeySet, Numeric, Ordered, Point
+from querylearn_schemas.model.inputs import NULL, Input, KeySet, Numeric, Ordered, Point
 from querylearn_schemas.model.lattices import Bits, Linear
 from querylearn_schemas.model.points import bits_of
 from querylearn_schemas.model.target import Target
@@ -37,16 +37,21 @@ def tests(target: Target) -> Suite:
     try:
         points = dict.fromkeys(point for part in parts for point in _Needs(part, budget).points())
     except TooLarge:
-        raise LimitExceeded("the function has too many or too entangled rules to make tests for each") from None
+        raise LimitExceeded(
+            "the function has too many or too entangled rules to make tests for each"
+        ) from None
     return Suite(target, [(point, label_at(target, point)) for point in points])
 
 
 class _Needs:
     def __init__(self, target: Target, budget: Budget) -> None:
         self._inputs, own = target.inputs.as_typed, tests_of(target)
-        ordered = [test for test in own if isinstance(self._inputs[test.input], Ordered)]
-        beside = {Test.among(i, [edge - side]) for i, keys in ordered for edge in keys.edges for side in (0, 1) if edge > NULL}
+        edges = {(i, edge) for i, keys in own for edge in keys.edges if isinstance(self._inputs[i], Ordered)}
+        ends = {(i, end) for i, one in enumerate(self._inputs) for end in _declared_ends(one)}
+        beside = [Test.among(i, [edge - side]) for i, edge in edges | ends for side in (0, 1) if edge > NULL]
         self._cells = cells = Cells(self._inputs, [*own, *beside])  # so a key beside a threshold is a cell
+        self._ends = {(i, end): cells.of(Test.among(i, [end - 1, end])) for i, end in sorted(ends)}
+        self._idle = edges & ends  # thresholds that every value passes, or none
         self._rules = rules_of(target, cells, budget)
         self._search = RuleSearch(cells, self._rules, budget)
 
@@ -74,9 +79,12 @@ class _Needs:
         earlier, later = (1 << k) - 1, search.index.all & -(2 << k)
         if reached := self._decided(box, earlier, 1 << k):
             yield self._alone(k, box) or reached
+            yield from self._at_the_ends(k)
         for field in cells.narrowed(box):
             if not field & cells.ordered:
-                yield self._decided(box ^ field, earlier, later, label) or self._decided(box ^ field, earlier, later)
+                yield self._decided(box ^ field, earlier, later, label) or self._decided(
+                    box ^ field, earlier, later
+                )
             for inward, outward in _sides(box & field, field & cells.ordered):
                 within, beyond = ([box & ~field | 1 << cell for cell in side] for side in (inward, outward))
                 yield reached and self._first(self._alone(k, part) for part in within)
@@ -85,6 +93,16 @@ class _Needs:
                     yield reached and self._decided(part, 0, search.index.all)
             if null := field & ~cells.ordered & ~box if field & cells.ordered else 0:
                 yield self._decided(box & ~field | null, earlier, later, label)
+
+    def _at_the_ends(self, k: int) -> Iterator[Need]:
+        """A range that reaches a declared bound may have been written with a threshold there."""
+        box = self._rules[k].box
+        for (i, end), cell in self._ends.items():
+            field = self._cells.fields[i]
+            if box & cell and (field & ~box or (i, end) in self._idle):
+                inward = bits_of(box & field & self._cells.ordered)
+                inward = inward if 1 << inward[0] == cell else inward[::-1]
+                yield self._first(self._alone(k, box & ~field | 1 << one) for one in inward)
 
     @staticmethod
     def _first(needs: Iterable[Need]) -> Need:
@@ -108,8 +126,10 @@ class _Needs:
         return list(islice(chain.from_iterable(found), _CHOICES))
 
     def _along_terms(self, formula: Linear, k: int) -> Iterator[Point]:
-        """Cases that differ in one term each, and so show its coefficient. The steps are long, for rounding."""
-        widest = max((box for _, box in self._decided(self._rules[k].box, (1 << k) - 1, 1 << k)), key=int.bit_count)
+        """Cases that differ in one term each, and so show its coefficient. Long steps beat rounding."""
+        widest = max(
+            (box for _, box in self._decided(self._rules[k].box, (1 << k) - 1, 1 << k)), key=int.bit_count
+        )
         region, inputs = region_of(self._cells, widest), self._inputs
         region = tuple(keys & one.present or keys for one, keys in zip(inputs, region, strict=True))
         yield (start := inputs.typical(region))
@@ -126,6 +146,13 @@ def _sides(own: int, row: int) -> Iterator[tuple[Iterable[int], Iterable[int]]]:
         below = range(cell, (~down & (1 << cell) - 1).bit_length() - 1, -1)
         above = range(cell + 1, (walls & -walls).bit_length() - 1)
         yield (below, above) if inside >> cell & 1 else (above, below)
+
+
+def _declared_ends(one: Input) -> list[int]:
+    """The first key, and the one after the last, where the input has such a bound."""
+    if not isinstance(one, Ordered):
+        return []
+    return [end for end, bound in ((one.low, one.min), (one.high + 1, one.max)) if bound is not None]
 
 
 def _far(one: Input, keys: KeySet, start: int) -> int:

@@ -6,13 +6,13 @@ from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
+from querylearn_schemas.formats.cells.spelling import TRUTHS
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.formats.rewriting.forms import PartlySpecified
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.lattices import BOOLEAN, Bits, Lattice, Product, Value
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 from querylearn_schemas.protocol.fields import Json, parse_json
-from querylearn_schemas.formats.cells.spelling import TRUTHS
 
 
 class Column(NamedTuple):
@@ -34,7 +34,10 @@ def columns_of(about: Description) -> list[Column]:
         named = lattice.names or [None] * lattice.width
         return [Column(name, k, partial(_bit, k)) for k, name in enumerate(named)]
     if isinstance(lattice, Product):
-        return [Column(names[k] if names else None, k, itemgetter(k), factor) for k, factor in enumerate(lattice.factors)]
+        return [
+            Column(names[k] if names else None, k, itemgetter(k), factor)
+            for k, factor in enumerate(lattice.factors)
+        ]
     return [Column(names[0] if names else None, 0, lambda value: value, lattice)]
 
 
@@ -47,7 +50,9 @@ def paired_columns(old: Description, new: Description) -> tuple[list[tuple[Colum
     olds, news = columns_of(old), columns_of(new)
     if len(olds) == len(news) == 1 or olds[0].name is None or news[0].name is None:
         if len(olds) != len(news):
-            raise InvalidInput(f"cannot line up {len(olds)} outputs of OLD with {len(news)} of NEW: name them on both sides")
+            raise InvalidInput(
+                f"cannot line up {len(olds)} outputs of OLD with {len(news)} of NEW: name them on both sides"
+            )
         return list(zip(olds, news, strict=True)), []
     a, b = ({column.name: column for column in columns} for columns in (olds, news))
     notes = [f"only OLD has the output {excerpt(name)}" for name in a if name not in b]
@@ -59,7 +64,9 @@ def read_outcome(text: str, about: Description) -> tuple[Json, str | None]:
     """`VALUE` or `OUTPUT=VALUE`, as someone types it: the value, and the name of any one output."""
     named = {column.name: column.lattice for column in columns_of(about)}
     name, equals, rest = map(str.strip, text.partition("="))
-    output, lattice, text = (name, named[name], rest) if equals and name in named else (None, about.outputs, text)
+    output, lattice, text = (
+        (name, named[name], rest) if equals and name in named else (None, about.outputs, text)
+    )
     if lattice == BOOLEAN and text.lower() in TRUTHS:
         return int(TRUTHS[text.lower()]), output
     with suppress(InvalidInput):

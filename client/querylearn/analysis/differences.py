@@ -6,8 +6,7 @@ time, and only the bits that differ are turned into rules.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import partial
@@ -19,7 +18,15 @@ from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooL
 from querylearn_schemas.formats.rewriting.cells import Cells
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.formats.rewriting.typed import short_cover
-from querylearn_schemas.model.concepts import Concept, Const, DecisionList, Meet, Test, TestTable, TypedConcept
+from querylearn_schemas.model.concepts import (
+    Concept,
+    Const,
+    DecisionList,
+    Meet,
+    Test,
+    TestTable,
+    TypedConcept,
+)
 from querylearn_schemas.model.concepts.conditions import spell_point, spell_region
 from querylearn_schemas.model.inputs import KeySet, Point, Region
 from querylearn_schemas.model.lattices import BOOLEAN, NUMBERS, Bits, Linear
@@ -31,7 +38,18 @@ from querylearn_schemas.protocol.fields import Json
 from .alignment import Side, align
 from .columns import Column, paired_columns
 from .proofs import as_function, boolean_care, counterexample
-from .rules import RuleSearch, is_rules, label_at, label_json, label_text, one_bit, region_of, rules_of, tests_of, typed_view
+from .rules import (
+    RuleSearch,
+    is_rules,
+    label_at,
+    label_json,
+    label_text,
+    one_bit,
+    region_of,
+    rules_of,
+    tests_of,
+    typed_view,
+)
 
 _MOST_BOXES = 12  # for one pair of rules. Past this, the region is told as a box less the rules above it.
 
@@ -57,10 +75,17 @@ class Diff:
     complete: bool = True
 
     def __str__(self) -> str:
-        lines = [*(note[0].upper() + note[1:] + "." for note in self.notes), *(change.text for change in self.changes)]
-        lines += ["There may be more changes: the functions are too entangled to list them all."] * (not self.complete)
+        lines = [
+            *(note[0].upper() + note[1:] + "." for note in self.notes),
+            *(change.text for change in self.changes),
+        ]
+        lines += ["There may be more changes: the functions are too entangled to list them all."] * (
+            not self.complete
+        )
         if not self.changes:
-            lines.append("The functions are equal." if self.equal else "They are equal in all that both have.")
+            lines.append(
+                "The functions are equal." if self.equal else "They are equal in all that both have."
+            )
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Json]:
@@ -115,7 +140,9 @@ class _Comparison:
         if (found := [change for change in changes if change]) or self.complete:
             return found
         if not provable:
-            raise LimitExceeded("the functions have different kinds of output, and are too large to compare as rules")
+            raise LimitExceeded(
+                "the functions have different kinds of output, and are too large to compare as rules"
+            )
         return self._just_a_witness()
 
     def _compared(self, side: int, label: Hashable) -> Hashable:
@@ -125,22 +152,38 @@ class _Comparison:
     def _regions(self) -> Iterator[tuple[tuple[Hashable, Hashable], Region, list[Region], Region]]:
         """The two labels, a region, the exceptions to it, and a part of it that has no exception."""
         budget, everything = Budget(FLAT_STEPS), self._inputs.everything
-        absent = [[Test(i, keys) for i, own in enumerate(s.domain) if (keys := everything[i] - own)] for s in self._sides]
-        cells = Cells(self._inputs, [*tests_of(*(side.target for side in self._sides)), *absent[0], *absent[1]])
+        absent = [
+            [Test(i, keys) for i, own in enumerate(s.domain) if (keys := everything[i] - own)]
+            for s in self._sides
+        ]
+        cells = Cells(
+            self._inputs, [*tests_of(*(side.target for side in self._sides)), *absent[0], *absent[1]]
+        )
         old, new = (
             [Rule(cells.box([test]), UNSPECIFIED) for test in tests] + rules_of(side.target, cells, budget)
             for side, tests in zip(self._sides, absent, strict=True)
         )
-        compared = [Rule(box, self._compared(k, label)) for k, rules in enumerate((old, new)) for box, label in rules]
+        compared = [
+            Rule(box, self._compared(k, label)) for k, rules in enumerate((old, new)) for box, label in rules
+        ]
         search, labels = RuleSearch(cells, compared, budget), [label for _, label in old + new]
         for i, j, box, blockers in _clashes(search, len(old)):
-            parts = [region_of(cells, part) for part in islice(search.unmatched(box, blockers), _MOST_BOXES + 1)]
+            parts = [
+                region_of(cells, part) for part in islice(search.unmatched(box, blockers), _MOST_BOXES + 1)
+            ]
             if len(parts) <= _MOST_BOXES:
                 yield from (((labels[i], labels[j]), part, [], part) for part in parts)
             else:
-                exceptions = dict.fromkeys(compared[k].box & box for k in bits_of(search.touching(box, blockers)))
+                exceptions = dict.fromkeys(
+                    compared[k].box & box for k in bits_of(search.touching(box, blockers))
+                )
                 budget.spend(30 * len(exceptions))
-                yield (labels[i], labels[j]), region_of(cells, box), [region_of(cells, e) for e in exceptions], parts[0]
+                yield (
+                    (labels[i], labels[j]),
+                    region_of(cells, box),
+                    [region_of(cells, e) for e in exceptions],
+                    parts[0],
+                )
 
     def _change(
         self, labels: tuple[Hashable, Hashable], region: Region, exceptions: Sequence[Region], inside: Region
@@ -155,7 +198,9 @@ class _Comparison:
         if point is None:
             return None
         parts = [spell_region(inputs, region), *(f"!({spell_region(inputs, e, region)})" for e in exceptions)]
-        condition = " & ".join([f"({parts[0]})" if exceptions and " | " in parts[0] else parts[0], *parts[1:]])
+        condition = " & ".join(
+            [f"({parts[0]})" if exceptions and " | " in parts[0] else parts[0], *parts[1:]]
+        )
         before, after = map(label_text, labels, targets)
         output = targets[0].output_names[0] if self._named and targets[0].output_names else None
         text = f"{condition}: {before} → {after}   (for example {spell_point(inputs, point)})"
@@ -186,7 +231,9 @@ def _clashes(search: RuleSearch, first_new: int) -> Iterator[tuple[int, int, Box
     """An old and a new rule with different labels, their common box, and the rules that overrule either."""
     rules, old = search.rules, (1 << first_new) - 1
     matcher = SequenceMatcher(None, rules[:first_new], rules[first_new:], autojunk=False)
-    kept = sum(((1 << size) - 1) * (1 << a | 1 << first_new + b) for a, b, size in matcher.get_matching_blocks())
+    kept = sum(
+        ((1 << size) - 1) * (1 << a | 1 << first_new + b) for a, b, size in matcher.get_matching_blocks()
+    )
 
     def overruling(k: int) -> int:
         return (1 << k) - 1 & (old if k < first_new else ~old) & ~search.labelled([rules[k].label])
@@ -195,7 +242,12 @@ def _clashes(search: RuleSearch, first_new: int) -> Iterator[tuple[int, int, Box
         for other in search.up_to_a_cover(rules[k].box, search.index.all & (~old if k < first_new else old)):
             told_already = k >= first_new and not kept >> other & 1
             if rules[k].label != rules[other].label and not told_already:
-                yield min(k, other), max(k, other), rules[k].box & rules[other].box, overruling(k) | overruling(other)
+                yield (
+                    min(k, other),
+                    max(k, other),
+                    rules[k].box & rules[other].box,
+                    overruling(k) | overruling(other),
+                )
 
 
 def _less(region: Region, exceptions: Sequence[Region], table: TestTable) -> DecisionList:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooLarge
 from querylearn_schemas.formats.rewriting.cells import Cells
 from querylearn_schemas.formats.rewriting.typed import short_cover
-from querylearn_schemas.model.concepts import Const, Test, TypedConcept, load_concept
+from querylearn_schemas.model.concepts import Test, TypedConcept, load_concept
 from querylearn_schemas.model.concepts.conditions import spell_region
 from querylearn_schemas.model.inputs import Region, TypedInputs
 from querylearn_schemas.model.lattices import BOOLEAN, Bits, Linear, Value
@@ -19,7 +19,17 @@ from querylearn_schemas.protocol.fields import Json
 from .columns import Column, columns_of
 from .proofs import boolean_care, counterexample
 from .reasons import Reason, why
-from .rules import RuleSearch, concepts_of, is_rules, label_text, one_bit, region_of, rules_of, tests_of, typed_view
+from .rules import (
+    RuleSearch,
+    concepts_of,
+    is_rules,
+    label_text,
+    one_bit,
+    region_of,
+    rules_of,
+    tests_of,
+    typed_view,
+)
 
 _SAMPLE = 4096
 
@@ -49,14 +59,18 @@ class Explanation:
             moved = (*columns[:i], others[i], *columns[i + 1 :])
             changed = {k for k, value in enumerate(target.values_at(moved)) if value != values[k]}
             shares[i] = len(changed - left_out - set(target.unspecified_at(moved))) / _SAMPLE
-        found = [Influence(inputs.names[i], share > 0 or _matters(target, i), share) for i, share in shares.items()]
+        found = [
+            Influence(inputs.names[i], share > 0 or _matters(target, i), share) for i, share in shares.items()
+        ]
         return sorted(found, key=lambda one: (-one.share, not one.matters))
 
     def when(self, value: Json, output: str | None = None) -> list[str]:
         """Conditions that cover just the cases with this value, of the whole output or of the one named."""
         target, column = self.target, self._column(output)
         with within("value"):
-            wanted = column.lattice.load(int(value) if type(value) is bool and column.lattice == BOOLEAN else value)
+            wanted = column.lattice.load(
+                int(value) if type(value) is bool and column.lattice == BOOLEAN else value
+            )
         if output is not None and not is_rules(target) and isinstance(target.outputs, Bits):
             target = one_bit(target, column.position)
             column = columns_of(target)[0]
@@ -76,7 +90,9 @@ class Explanation:
             return Column(None, 0, lambda value: value, self.target.outputs)
         columns = {column.name: column for column in columns_of(self.target) if column.name}
         if output not in columns:
-            raise InvalidInput(f"no output is named {excerpt(output)}; there are {excerpt(list(columns))}", "output")
+            raise InvalidInput(
+                f"no output is named {excerpt(output)}; there are {excerpt(list(columns))}", "output"
+            )
         return columns[output]
 
     def __str__(self) -> str:
@@ -108,7 +124,9 @@ def _conditions(target: Target, column: Column, wanted: Value) -> list[str]:
         regions = short_cover(inputs, [region_of(cells, box) for box in boxes]) if boxes else []
         if isinstance(label, Linear):
             ending = f", if {label_text(label, replace(target, output_names=None))} comes to {wanted}"
-            conditions += [spell_region(inputs, r) + ending for r in regions if _may_reach(target, label, r, wanted)]
+            conditions += [
+                spell_region(inputs, r) + ending for r in regions if _may_reach(target, label, r, wanted)
+            ]
         else:
             conditions += [spell_region(inputs, region) for region in regions]
     return conditions
@@ -124,7 +142,10 @@ def _may_reach(target: Target, formula: Linear, region: Region, wanted: Value) -
         return False
 
     def extreme(upper: bool) -> Value:
-        ends = {i: ((keys := region[i] & inputs[i].present).first, keys.last)[rising == upper] for i, rising in present.items()}
+        ends = {
+            i: ((keys := region[i] & inputs[i].present).first, keys.last)[rising == upper]
+            for i, rising in present.items()
+        }
         return formula.at(inputs, ends)
 
     return lattice.leq(extreme(False), wanted) and lattice.leq(wanted, extreme(True))
@@ -139,15 +160,23 @@ def _matters(target: Target, position: int) -> bool:
     inputs = TypedInputs((*own, replace(own[position], name=name)))
 
     def over(concept: TypedConcept, copy: bool) -> TypedConcept:
-        tests = (Test(target.n, keys) if copy and i == position else Test(i, keys) for i, keys in concept.tests)
+        tests = (
+            Test(target.n, keys) if copy and i == position else Test(i, keys) for i, keys in concept.tests
+        )
         return TypedConcept(inputs, tuple(tests), concept.concept)
 
     concept, *_ = concepts_of(target)
     second = over(concept, copy=True)
     if any(own.names[position] in dict(formula.terms) for formula in concept.formulas):
-        written = replace(second, concept=second.concept.renumbered(range(len(second.tests)))).to_json(target.outputs)
-        second = TypedConcept.of(inputs, load_concept(_reading(written, own.names[position], name), inputs, target.outputs))
-    cares = [over(TypedConcept.of(own, care), copy) for care in boolean_care(target) for copy in (False, True)]
+        written = replace(second, concept=second.concept.renumbered(range(len(second.tests)))).to_json(
+            target.outputs
+        )
+        second = TypedConcept.of(
+            inputs, load_concept(_reading(written, own.names[position], name), inputs, target.outputs)
+        )
+    cares = [
+        over(TypedConcept.of(own, care), copy) for care in boolean_care(target) for copy in (False, True)
+    ]
     first = Target(inputs.names, target.outputs, over(concept, copy=False), inputs=inputs)
     return counterexample(first, second, *cares) is not None
 
@@ -159,5 +188,7 @@ def _reading(data: Json, old: str, new: str) -> Json:
     if type(data) is not dict:
         return data
     if data.get("type") == "linear":
-        return data | {"terms": {new if name == old else name: factor for name, factor in data["terms"].items()}}
+        return data | {
+            "terms": {new if name == old else name: factor for name, factor in data["terms"].items()}
+        }
     return {field: _reading(item, old, new) for field, item in data.items()}

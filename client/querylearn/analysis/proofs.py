@@ -19,7 +19,9 @@ def counterexample(target: Target, other: Concept, *where: Condition | Concept) 
     The target's own `care` counts only if it is among the conditions.
     """
     table = TestTable(target.inputs)
-    parts = [table.adopt(TypedConcept.of(target.inputs, c)) if isinstance(c, Concept) else c(table) for c in where]
+    parts = [
+        table.adopt(TypedConcept.of(target.inputs, c)) if isinstance(c, Concept) else c(table) for c in where
+    ]
     care = table.finish(Meet(tuple(parts))) if parts else None
     found = as_oracle(replace(target, care=care, policy="random"), seed=0).compare("eq", other)
     return found and target.inputs.load(found.point)

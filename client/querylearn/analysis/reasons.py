@@ -48,9 +48,14 @@ def why(target: Target, point: Point) -> Reason:
     change = changed = None
     if nearest is not None:
         moved = [i for i, key in enumerate(nearest) if key != point[i]]
-        change, label = {inputs.names[i]: inputs[i].dump(nearest[i]) for i in moved}, label_at(target, nearest)
+        change, label = (
+            {inputs.names[i]: inputs[i].dump(nearest[i]) for i in moved},
+            label_at(target, nearest),
+        )
         changed = label_json(label, target)
-        words = ", ".join(f"{quote_name(inputs.names[i])} = {spell_value(inputs[i], nearest[i])}" for i in moved)
+        words = ", ".join(
+            f"{quote_name(inputs.names[i])} = {spell_value(inputs[i], nearest[i])}" for i in moved
+        )
         lines.append(f"The nearest change is {words}, which gives {label_text(label, target)}")
     forced_by = {inputs.names[i]: inputs[i].dump(point[i]) for i in pinned}
     return Reason(label_json(case.label, target), forced_by, condition, change, changed, "\n".join(lines))
@@ -61,15 +66,21 @@ class _Case:
         self._target, self._point, self._inputs = target, point, target.inputs.as_typed
         self.label = label_at(target, point)
         concepts, tests = concepts_of(target), tests_of(target)
-        self._mentioned = [i for i in range(target.n) if any(concept.support >> i & 1 for concept in concepts)]
+        self._mentioned = [
+            i for i in range(target.n) if any(concept.support >> i & 1 for concept in concepts)
+        ]
         self._summed = {self._inputs.positions[name] for f in concepts[0].formulas for name, _ in f.terms}
-        self._cells = {i: self._inputs[i].cells([keys for j, keys in tests if j == i]) for i in self._mentioned}
+        self._cells = {
+            i: self._inputs[i].cells([keys for j, keys in tests if j == i]) for i in self._mentioned
+        }
 
     def _other(self, where: Condition) -> Point | None:
         """A point that meets a condition and has another value, or has none where this has one."""
         target, cares, found = self._target, boolean_care(self._target), None
         if cares:
-            found = counterexample(as_function(target, cares[0]), Const(int(self.label is not UNSPECIFIED)), where)
+            found = counterexample(
+                as_function(target, cares[0]), Const(int(self.label is not UNSPECIFIED)), where
+            )
         if found is None and not (cares and self.label is UNSPECIFIED):
             found = counterexample(target, Const(target.concept.at(self._point, target.outputs)), where)
         return found
@@ -100,7 +111,9 @@ class _Case:
                     narrowed[i] = pinned[i]
                     break
                 if isinstance(one, Ordered) and NULL not in (key, other[i]):
-                    cell = KeySet.between(*((cell.first, one.high) if other[i] > key else (one.low, cell.last)))
+                    cell = KeySet.between(
+                        *((cell.first, one.high) if other[i] > key else (one.low, cell.last))
+                    )
                 narrowed[i] -= cell
         return self._region(narrowed)
 
@@ -108,7 +121,11 @@ class _Case:
         """The fewest inputs, each moved the least. Among single inputs, the move past the fewest values."""
         if not forcing:
             return None
-        singles = [(self._distance(i, moved[i]), moved) for i in self._mentioned if (moved := self._pulled(self._point, i))]
+        singles = [
+            (self._distance(i, moved[i]), moved)
+            for i in self._mentioned
+            if (moved := self._pulled(self._point, i))
+        ]
         if singles:
             return min(singles)[1]
         found = (self._other(partial(self._within, most)) for most in range(1, len(self._mentioned) + 1))
@@ -137,7 +154,11 @@ class _Case:
         """The share of the input's values that a move passes. A jump with no order counts as the longest."""
         one: Input = self._inputs[i]
         low, high = sorted((self._point[i], moved))
-        return one.share(KeySet.between(low, high)) - math.ulp(1) if isinstance(one, Ordered) and low != NULL else 1
+        return (
+            one.share(KeySet.between(low, high)) - math.ulp(1)
+            if isinstance(one, Ordered) and low != NULL
+            else 1
+        )
 
     def _within(self, most: int, table: TestTable) -> Concept:
         """At most this many of the mentioned inputs differ from the case's."""

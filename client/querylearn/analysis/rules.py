@@ -24,7 +24,9 @@ def typed_view(target: Target) -> Target:
 
 
 def concepts_of(target: Target) -> list[TypedConcept]:
-    return [TypedConcept.of(target.inputs, part) for part in (target.concept, target.care) if part is not None]
+    return [
+        TypedConcept.of(target.inputs, part) for part in (target.concept, target.care) if part is not None
+    ]
 
 
 def tests_of(*targets: Target) -> list[Test]:
@@ -104,7 +106,9 @@ class RuleSearch:
                 continue
             self.budget.spend(5 + blockers.bit_count() // 2)
             left = {k: box & ~rules[k].box for k in bits_of(blockers)}
-            if all(left.values()):  # the rule that leaves the fewest cells is likely to leave the fewest boxes
+            if all(
+                left.values()
+            ):  # the rule that leaves the fewest cells is likely to leave the fewest boxes
                 k = min(left, key=lambda k: left[k].bit_count())
                 pending += [(part, blockers ^ 1 << k) for part in cells.without(box, rules[k].box)]
 

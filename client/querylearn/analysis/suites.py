@@ -1,24 +1,22 @@
 """Test cases as a CSV file or a pytest file."""
 
 import os
-import pprint
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
-from querylearn_schemas.formats.tables.writer import case_table
 from querylearn_schemas.formats.rewriting.forms import PartlySpecified
-from querylearn_schemas.model.lattices import Bits
+from querylearn_schemas.formats.tables.case_writer import case_table
 from querylearn_schemas.model.inputs import Point
+from querylearn_schemas.model.lattices import Bits
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 from querylearn_schemas.protocol.fields import Json
 
 from .rules import label_at, label_json
 
-_AGAINST_A_FILE = '''"""Cases that reach every rule and both sides of every threshold. Written by querylearn."""
+_AGAINST_A_FILE = '''"""Every rule, and both sides of every threshold. Written by querylearn."""
 
 import pytest
 
@@ -35,7 +33,7 @@ def test_case(case, expected):
     assert ql.value_of(MODEL, case) == expected
 '''
 
-_AGAINST_A_FUNCTION = '''"""Cases that reach every rule and both sides of every threshold. Written by querylearn."""
+_AGAINST_A_FUNCTION = '''"""Every rule, and both sides of every threshold. Written by querylearn."""
 
 {imports}import pkgutil
 
@@ -76,9 +74,13 @@ class Suite:
         return len(self.rows)
 
     def csv(self) -> str:
-        return case_table(self.target, [(self.target.inputs.point_of(point), label) for point, label in self.rows])
+        return case_table(
+            self.target, [(self.target.inputs.point_of(point), label) for point, label in self.rows]
+        )
 
-    def pytest(self, *, function: str | None = None, file: str | os.PathLike[str] | None = None, **options: Json) -> str:
+    def pytest(
+        self, *, function: str | None = None, file: str | os.PathLike[str] | None = None, **options: Json
+    ) -> str:
         """Tests of a `"module:function"` that takes the inputs by name, or of a target file.
 
         `options` are those of `load`. A function is not tested on the cases that no rule gives a value.
@@ -91,7 +93,9 @@ class Suite:
         if not re.fullmatch(r"[\w.]+:[\w.]+", function or ""):
             raise InvalidInput(f"expected module:function, got {excerpt(function)}", "function")
         inputs = self.target.inputs.as_typed
-        rows = [(inputs.python(point), self._returned(label)) for point, label in self.rows if _is_whole(label)]
+        rows = [
+            (inputs.python(point), self._returned(label)) for point, label in self.rows if _is_whole(label)
+        ]
         imports = "import datetime\n" * any(one.type in ("date", "time") for one in inputs)
         return _AGAINST_A_FUNCTION.format(imports=imports, subject=ascii(function), cases=_lines(rows))
 

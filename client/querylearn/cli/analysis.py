@@ -48,9 +48,8 @@ def diff(old: Path, new: Path, as_json: bool, **options: Any) -> None:
 @reader_options
 @json_option
 def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, **options: Any) -> None:
-    """Tell which inputs matter; or for a case, what forces its value and the nearest change that alters it."""
+    """Tell which inputs matter; or for a case, what forces its value and what would change it."""
     from .. import analysis
-
     from ..analysis.columns import read_outcome
     from .points import from_words
 
@@ -65,7 +64,10 @@ def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, 
         data, text = reason.to_json, reason.__str__
     elif when is not None:
         conditions = explanation.when(*read_outcome(when, target))
-        data, text = lambda: {"conditions": conditions}, lambda: "\n".join(conditions) or "That value never occurs."
+        data, text = (
+            lambda: {"conditions": conditions},
+            lambda: "\n".join(conditions) or "That value never occurs.",
+        )
     else:
         data, text = lambda: {"inputs": [one._asdict() for one in explanation.inputs()]}, explanation.__str__
     if as_json:
@@ -77,7 +79,9 @@ def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, 
 @click.command()
 @file_argument
 @click.argument("destination", required=False, type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--to", type=click.Choice(["csv", "pytest"]), help="By default, pytest if DESTINATION ends in .py.")
+@click.option(
+    "--to", type=click.Choice(["csv", "pytest"]), help="By default, pytest if DESTINATION ends in .py."
+)
 @click.option("--function", metavar="MODULE:FUNCTION", help="What pytest checks. By default, FILE itself.")
 @reader_options
 def tests(file: Path, destination: Path | None, to: str | None, function: str | None, **options: Any) -> None:
@@ -91,7 +95,13 @@ def tests(file: Path, destination: Path | None, to: str | None, function: str | 
         raise click.UsageError("DESTINATION is FILE itself")
     suite = analysis.tests(_load(file, options))
     given = {name: value for name, value in options.items() if value is not None}
-    text = suite.csv() if to == "csv" else suite.pytest(function=function) if function else suite.pytest(file=file, **given)
+    text = (
+        suite.csv()
+        if to == "csv"
+        else suite.pytest(function=function)
+        if function
+        else suite.pytest(file=file, **given)
+    )
     if destination:
         destination.write_text(text, encoding="utf-8", newline="")
         click.echo(f"Wrote {len(suite):,} cases to {destination}", err=True)

@@ -85,7 +85,10 @@ class Ordered(Input):
         if not (present := keys & self.present):
             return NULL
         usual = self._neighbours(self.usual)[0]
-        return min((min(max(usual, first), last) for first, last in present.spans()), key=lambda key: abs(key - usual))
+        return min(
+            (min(max(usual, first), last) for first, last in present.spans()),
+            key=lambda key: abs(key - usual),
+        )
 
     def _digits(self, key: int) -> int:
         """How far from round a value is."""
