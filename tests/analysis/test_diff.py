@@ -35,7 +35,7 @@ def edits(rng, other):
     yield rng.shuffle
 
 
-@pytest.mark.parametrize("most_boxes", [0, 12])
+@pytest.mark.parametrize("most_boxes", [0, 6])
 @pytest.mark.parametrize("linear", [False, True])
 def test_edited_tables_agree_with_enumeration(linear, most_boxes, monkeypatch):
     monkeypatch.setattr(differences, "_MOST_BOXES", most_boxes)

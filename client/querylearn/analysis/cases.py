@@ -20,7 +20,7 @@ from querylearn_schemas.model.points import bits_of
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import LimitExceeded
 
-from .rules import RuleSearch, is_rules, label_at, one_bit, region_of, rules_of, tests_of
+from .rules import RuleSearch, is_rules, labels_at, one_bit, region_of, rules_of, tests_of
 from .suites import Suite
 
 _CHOICES = 6  # the boxes that are kept for one need
@@ -40,7 +40,7 @@ def tests(target: Target) -> Suite:
         raise LimitExceeded(
             "the function has too many or too entangled rules to make tests for each"
         ) from None
-    return Suite(target, [(point, label_at(target, point)) for point in points])
+    return Suite(target, list(zip(points, labels_at(target, list(points)), strict=True)))
 
 
 class _Needs:

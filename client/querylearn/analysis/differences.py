@@ -51,7 +51,9 @@ from .rules import (
     typed_view,
 )
 
-_MOST_BOXES = 12  # for one pair of rules. Past this, the region is told as a box less the rules above it.
+_MOST_BOXES = 6  # for one pair of rules. Past this, the region is told as a box less the rules above it.
+_MOST_MERGED = 100  # regions. A longer list is not searched for a shorter one.
+_STEPS_TO_TELL = 200  # one region
 
 
 class Change(NamedTuple):
@@ -135,8 +137,10 @@ class _Comparison:
                     boxes[labels].append(region)
         except TooLarge:
             self.complete = False
+        merging = sum(len(regions) for regions in boxes.values() if regions[1:]) <= _MOST_MERGED
         for labels, regions in boxes.items():
-            changes += [self._change(labels, r, (), r) for r in short_cover(self._inputs, regions)]
+            merged = short_cover(self._inputs, regions) if merging and regions[1:] else dict.fromkeys(regions)
+            changes += [self._change(labels, region, (), region) for region in merged]
         if (found := [change for change in changes if change]) or self.complete:
             return found
         if not provable:
@@ -171,13 +175,14 @@ class _Comparison:
             parts = [
                 region_of(cells, part) for part in islice(search.unmatched(box, blockers), _MOST_BOXES + 1)
             ]
+            budget.spend(_STEPS_TO_TELL * len(parts))
             if len(parts) <= _MOST_BOXES:
                 yield from (((labels[i], labels[j]), part, [], part) for part in parts)
             else:
                 exceptions = dict.fromkeys(
                     compared[k].box & box for k in bits_of(search.touching(box, blockers))
                 )
-                budget.spend(30 * len(exceptions))
+                budget.spend(_STEPS_TO_TELL // 2 * len(exceptions))
                 yield (
                     (labels[i], labels[j]),
                     region_of(cells, box),

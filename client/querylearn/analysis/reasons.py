@@ -2,20 +2,34 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
+from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooLarge
+from querylearn_schemas.formats.rewriting.cells import Cells
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.model.concepts import Concept, Const, Test, TestTable, TreeBuilder
 from querylearn_schemas.model.concepts.conditions import spell_region, spell_value
 from querylearn_schemas.model.concepts.expressions import quote_name
-from querylearn_schemas.model.inputs import NULL, Input, KeySet, Ordered, Point, Region
+from querylearn_schemas.model.inputs import NULL, Double, Input, KeySet, Ordered, Point, Region
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.fields import Json
 
 from .proofs import Condition, as_function, boolean_care, counterexample
-from .rules import concepts_of, label_at, label_json, label_text, tests_of
+from .rules import (
+    RuleSearch,
+    concepts_of,
+    is_rules,
+    label_at,
+    label_json,
+    label_text,
+    labels_at,
+    region_of,
+    rules_of,
+    tests_of,
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +100,29 @@ class _Case:
         return found
 
     def _other_in(self, narrowed: dict[int, KeySet]) -> Point | None:
+        """Rules are searched directly, which is much quicker than the solver on a long table."""
+        with suppress(TooLarge):
+            if search := self._search:
+                cells, own = search.cells, search.labelled([self.label])
+                box = cells.box(Test(*pair) for pair in narrowed.items())
+                rivals = (k for k in search.up_to_a_cover(box, search.index.all) if not own >> k & 1)
+                parts = (
+                    part
+                    for k in rivals
+                    for part in search.unmatched(box & search.rules[k].box, own & (1 << k) - 1)
+                )
+                return next((self._inputs.typical(region_of(cells, part)) for part in parts), None)
         return self._other(lambda table: table.condition(self._region(narrowed)))
+
+    @cached_property
+    def _search(self) -> RuleSearch | None:
+        if self._summed or not is_rules(self._target):
+            return None
+        at_the_case = [Test.among(i, [self._point[i]]) for i in self._mentioned]
+        cells, budget = Cells(self._inputs, tests_of(self._target) + at_the_case), Budget(FLAT_STEPS)
+        with suppress(TooLarge):
+            return RuleSearch(cells, rules_of(self._target, cells, budget), budget)
+        return None
 
     def _region(self, narrowed: dict[int, KeySet]) -> Region:
         return tuple(narrowed.get(i, keys) for i, keys in enumerate(self._inputs.everything))
@@ -138,14 +174,17 @@ class _Case:
     def _pulled(self, point: Point, i: int) -> Point | None:
         """The point with one input as near to the case's as can be, while the value is another."""
         keys = sorted(self._candidates(i), key=partial(self._distance, i))
-        moves = ((*point[:i], key, *point[i + 1 :]) for key in keys)
-        return next((moved for moved in moves if label_at(self._target, moved) != self.label), None)
+        moves = [(*point[:i], key, *point[i + 1 :]) for key in keys]
+        labels = zip(moves, labels_at(self._target, moves), strict=True)
+        return next((moved for moved, label in labels if label != self.label), None)
 
     def _candidates(self, i: int) -> Iterator[int]:
         """The nearest key of each cell; for an input that a formula reads, also steps that double."""
         one, key = self._inputs[i], self._point[i]
         for cell in self._cells[i]:
-            if key not in cell:
+            if key not in cell and isinstance(one, Double):  # 64 and not 64.99999999999999
+                yield one.typical(cell, None if key == NULL else key)
+            elif key not in cell:
                 yield one.least(cell) if not isinstance(one, Ordered) or cell.first > key else cell.last
         steps = (key + sign * 2**k for k in range(64) for sign in (1, -1)) if i in self._summed else ()
         yield from (moved for moved in steps if moved in one.present and key != NULL)

@@ -10,7 +10,15 @@ from querylearn_schemas.formats.rewriting.cells import Cells
 from querylearn_schemas.formats.rewriting.covers import bit_names, output_bit
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.formats.rewriting.forms import Forms, PartlySpecified
-from querylearn_schemas.model.concepts import Concept, Const, DecisionList, Test, Tree, TypedConcept
+from querylearn_schemas.model.concepts import (
+    Concept,
+    Const,
+    DecisionList,
+    Test,
+    Tree,
+    TypedConcept,
+    evaluate_batch,
+)
 from querylearn_schemas.model.inputs import Point, Region
 from querylearn_schemas.model.lattices import BOOLEAN, Bits, Linear
 from querylearn_schemas.model.points import bits_of
@@ -61,13 +69,19 @@ def one_bit(target: Target, bit: int) -> Target:
 
 
 def label_at(target: Target, point: Point) -> Hashable:
-    """The value at a point of the typed view, as a rule's label has it."""
-    point = target.inputs.point_of(point)
-    value = target.concept.at(point, target.outputs)
-    cared = 1 if target.care is None else target.care.at(point, target.care_lattice)
-    if cared == target.care_lattice.top:
-        return value  # type: ignore[no-any-return]
-    return PartlySpecified(value & cared, cared) if cared else UNSPECIFIED
+    return labels_at(target, [point])[0]
+
+
+def labels_at(target: Target, points: Sequence[Point]) -> list[Hashable]:
+    """The values at points of the typed view, as rules' labels have them."""
+    batch, whole = target.inputs.batch(list(map(target.inputs.point_of, points))), target.care_lattice.top
+    values = evaluate_batch(target.concept, target.outputs, batch)
+    if target.care is None:
+        return values
+    return [
+        value if cared == whole else PartlySpecified(value & cared, cared) if cared else UNSPECIFIED
+        for value, cared in zip(values, evaluate_batch(target.care, target.care_lattice, batch), strict=True)
+    ]
 
 
 def label_json(label: Hashable, target: Target) -> Json:

@@ -47,15 +47,16 @@ CASES = [
 
 @pytest.mark.parametrize(("case", "expected"), CASES)
 def test_case(case, expected):
-    assert plain(FUNCTION(**case)) == pytest.approx(expected, rel=1e-9)
+    assert plain(FUNCTION(**case)) == expected
 
 
 def plain(value):
-    """An enum as its value, a Decimal as a float, and several outputs as a list."""
+    """An enum as its value, several outputs as a list, and a fraction with a little tolerance."""
     value = list(value.values()) if isinstance(value, dict) else getattr(value, "value", value)
     if isinstance(value, (list, tuple)):
         return [plain(part) for part in value]
-    return float(value) if hasattr(value, "as_integer_ratio") else value
+    inexact = hasattr(value, "as_integer_ratio") and not isinstance(value, int)
+    return pytest.approx(float(value), rel=1e-9) if inexact else value
 '''
 
 

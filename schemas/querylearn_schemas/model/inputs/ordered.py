@@ -81,10 +81,11 @@ class Ordered(Input):
             return ">", self._value(below)
         return ">=", self._value(threshold)
 
-    def typical(self, keys: KeySet) -> int:
+    def typical(self, keys: KeySet, near: int | None = None) -> int:
+        """The nearest to a key, or to a usual value."""
         if not (present := keys & self.present):
             return NULL
-        usual = self._neighbours(self.usual)[0]
+        usual = self._neighbours(self.usual)[0] if near is None else near
         return min(
             (min(max(usual, first), last) for first, last in present.spans()),
             key=lambda key: abs(key - usual),
@@ -136,12 +137,12 @@ class Numeric(Ordered):
     @abstractmethod
     def decimal(self, key: int) -> Decimal: ...
 
-    def typical(self, keys: KeySet) -> int:
+    def typical(self, keys: KeySet, near: int | None = None) -> int:
         """With as few decimals as will do."""
-        if (nearest := super().typical(keys)) == NULL:
+        if (nearest := super().typical(keys, near)) == NULL:
             return nearest
         value = Fraction(self.decimal(nearest))
-        away = math.ceil if value > self.usual else math.floor
+        away = math.ceil if (value > self.usual if near is None else nearest > near) else math.floor
         rounded = (self._neighbours(float(Fraction(away(value * 10**k), 10**k)))[0] for k in range(8))
         return nearest if value.denominator == 1 else next((key for key in rounded if key in keys), nearest)
 
