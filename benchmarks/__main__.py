@@ -5,7 +5,19 @@ from pathlib import Path
 
 import click
 
-AREAS = ["trees", "auto", "learners", "server", "stalls", "teacher", "interfaces", "contest", "files", "analysis", "dimensions"]
+AREAS = [
+    "trees",
+    "auto",
+    "learners",
+    "server",
+    "stalls",
+    "teacher",
+    "interfaces",
+    "contest",
+    "files",
+    "analysis",
+    "dimensions",
+]
 
 
 @click.command()

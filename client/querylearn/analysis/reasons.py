@@ -119,7 +119,8 @@ class _Case:
         if self._summed or not is_rules(self._target):
             return None
         at_the_case = [Test.among(i, [self._point[i]]) for i in self._mentioned]
-        cells, budget = Cells(self._inputs, tests_of(self._target) + at_the_case), Budget(FLAT_STEPS)
+        own = [Test(i, cell) for i, cells in self._cells.items() for cell in cells]
+        cells, budget = Cells(self._inputs, own + at_the_case), Budget(FLAT_STEPS)
         with suppress(TooLarge):
             return RuleSearch(cells, rules_of(self._target, cells, budget), budget)
         return None
