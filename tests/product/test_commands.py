@@ -148,4 +148,4 @@ def test_help_loads_no_heavy_library():
 
 def test_the_demo_learns_its_target():
     done = subprocess.run([f"{COMMAND}-server", "demo"], capture_output=True, text=True, check=True)
-    assert "chest_pain" in done.stdout and "exact" in done.stdout + done.stderr
+    assert "4.99 + 0.5 × weight" in done.stdout and "exact" in done.stdout + done.stderr
