@@ -6,6 +6,7 @@ import pytest
 
 from querylearn import InvalidInput
 from querylearn_schemas.formats import read_target
+from querylearn_server import Teacher
 from tests.formats import reference
 from tests.formats.reference import judge, read
 from tests.truth import points, table
@@ -104,3 +105,93 @@ def test_refusals_name_the_cause(format, text, message):
 def test_a_table_option_on_another_format_is_refused():
     with pytest.raises(InvalidInput, match="output: this option is not for this file, which is read as pla"):
         read(".i 1\n.o 1\n1 1", output="y")
+
+
+BLIF = """\
+Adder
+.model add # one bit
+.inputs a \\
+  b
+.outputs sum carry one zero b
+.names either carry sum
+10 1
+.names a b either
+00 0
+.names a b carry
+11 1
+.names one
+1
+.names zero
+"""
+
+
+def test_blif():
+    target = read(BLIF).target
+    assert (target.variables, target.outputs.names) == (("a", "b"), ("sum", "carry", "one", "zero", "b"))
+    assert table(target) == ["00100", "10101", "10100", "01101"]
+    assert judge(read(BLIF + ".exdc\n.inputs a b\n.names a sum\n1 1\n.end").target)("11") == "-1101"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (BLIF + ".latch a q", "line 15: .latch is not read"),
+        (BLIF + ".subckt other x=a", "flatten"),
+        (BLIF + ".names a sum", "'sum' is defined twice"),
+        (BLIF + ".names b a", "'a' is both an input"),
+        (BLIF.replace("a b either", "a sum either"), "depends on itself"),
+        (BLIF.replace("a b either", "a c either"), "'c' is used, but is neither"),
+        (BLIF.replace("11 1", "11 1\n00 0"), "line 12: .* not both"),
+        (BLIF.replace("11 1", "1 1"), "line 11: expected 2 inputs"),
+    ],
+    ids=range(8),
+)
+def test_bad_blif(text, message):
+    with pytest.raises(InvalidInput, match=message):
+        read(text)
+
+
+def test_truth_tables_have_their_last_point_first():
+    target = read("00100000\n11110000\n").target
+    assert {x: target(x) for x in points(3) if target(x) != "00"} == {
+        "101": "11",
+        "001": "01",
+        "011": "01",
+        "111": "01",
+    }
+    with pytest.raises(InvalidInput, match="line 2: expected 2, 4, 8"):
+        read("0110\n011", "truth")
+
+
+@pytest.mark.parametrize(
+    ("call", "holds"),
+    [
+        ("all({})", lambda k: k == 4),
+        ("any({})", lambda k: k > 0),
+        ("MAJ ({})", lambda k: k > 2),
+        ("!any(maj({}), 0)", lambda k: k <= 2),
+        *((f"sumgt({{}}, {n})", lambda k, n=n: k > n) for n in range(6)),
+        *((f"sumlt({{}},{n})", lambda k, n=n: k < n) for n in range(6)),
+        *((f"sumis({{}}, {n})", lambda k, n=n: k == n) for n in range(6)),
+    ],
+)
+def test_boolnets_functions(call, holds):
+    target = read("a, " + call.format("a, !b, c | c, all"), "bnet").target
+    assert table(target) == [int(holds(x.count("1") + 1 - 2 * int(x[1]))) for x in points(4)]
+
+
+def test_a_temporal_network_is_refused():
+    with pytest.raises(InvalidInput, match="line 1, column 5: a temporal network"):
+        read("a, b[-2]", "bnet")
+
+
+def test_the_corpus_has_the_same_circuits_as_blif_and_as_aiger(corpus):
+    for name in ("ctrl", "router"):
+        blif, aiger = (
+            read_target((corpus / path).read_bytes()).target
+            for path in (f"blif/{name}.blif", f"aiger/{name}.aig")
+        )
+        assert (blif.variables, blif.outputs) == (aiger.variables, aiger.outputs)
+        assert Teacher(aiger).eq(blif.concept) is None
+    majority = read_target((corpus / "truth/ex10.truth").read_bytes()).target
+    assert table(majority) == [int(x.count("1") > 2) for x in points(5)]

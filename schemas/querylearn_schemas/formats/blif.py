@@ -142,7 +142,7 @@ def _circuit(inputs: Sequence[str], covers: dict[str, _Cover], outputs: Sequence
 def _care(inputs: Sequence[str], free: dict[str, _Cover], outputs: Sequence[str]) -> Concept:
     parts, size = [], 0
     for name in outputs:
-        covers = {name: _Cover([])} | free | {"": _Cover([name], ["0"])}
+        covers = free | {"": _Cover([name], ["0"]) if name in free else _Cover([], [""])}
         parts.append(_circuit(inputs, covers, [""]))
         check_size(size := size + parts[-1].size + len(free))
     return parts[0] if len(parts) == 1 else PerBit(tuple(parts))

@@ -14,9 +14,7 @@ from .report import listed
 from .text import at_cell, decode, unpack
 
 
-def read_rows(
-    data: bytes, filename: str | None = None, encoding: str | None = None, sheet: str | None = None
-) -> Sheet:
+def read_rows(data: bytes, *, encoding: str | None = None, sheet: str | None = None) -> Sheet:
     """The rows of a CSV file or of a workbook's sheet."""
     data = unpack(data)
     return read_workbook(data, sheet, MAX_CELLS) if is_workbook(data) else read_sheet(decode(data, encoding))
@@ -50,7 +48,7 @@ def read_cases(
     sheet: str | None = None,
 ) -> list[dict[str, Json]]:
     """The header names each input, in any order. Other columns are left out."""
-    found = read_rows(data, filename, encoding, sheet)
+    found = read_rows(data, encoding=encoding, sheet=sheet)
     header, *rows = found.rows
     columns = {one.name: _column(one, found, _position(one.name, header), rows) for one in inputs.as_typed}
     return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]

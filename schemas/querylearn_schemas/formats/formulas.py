@@ -15,10 +15,9 @@ MAX_FORMULA_TEXT = 2**21  # characters in a file of formulas
 
 _CALLS = r"""
 %extend atom: CALL or ("," or)* ")" -> call
-            | COUNTING_CALL or ("," or)* LIMIT -> call
-CALL.2: /(all|any|maj)\s*\(/i
-COUNTING_CALL.2: /(sumgt|sumlt|sumis)\s*\(/i
-LIMIT.2: /,\s*[0-9]{1,9}\s*\)/
+            | COUNT -> count
+CALL.2: /(all|any|maj|sumgt|sumlt|sumis)\s*\(/i
+COUNT: /[0-9]{1,9}/
 """
 
 
@@ -29,7 +28,7 @@ def check_length(text: str) -> None:
 
 @cache
 def _parser() -> Lark:
-    return Lark(GRAMMAR + _CALLS, start="or", parser="lalr")
+    return Lark(GRAMMAR + _CALLS, start="or", parser="lalr", lexer="basic")
 
 
 def read_formula(text: str, line: int, offset: int, variable: Callable[[str], int | None]) -> Circuit:
@@ -41,12 +40,28 @@ def read_formula(text: str, line: int, offset: int, variable: Callable[[str], in
         syntax = _parser().parse(" " * offset + text)
     except UnexpectedInput as error:
         raise InvalidInput(syntax_error(error).reason.replace("line 1,", f"line {line},", 1)) from None
-    for call in syntax.find_data("call") if isinstance(syntax, Tree) and "(" in text else ():
-        name, *arguments = call.children
-        limit = str(arguments.pop()).strip(", \t)") if isinstance(name, Token) and name.type != "CALL" else 0
-        call.data, call.children = f"{str(name).lower().rstrip('( ').strip()} {limit}", arguments
+    nodes = (
+        list(syntax.iter_subtrees()) if isinstance(syntax, Tree) and re.search(r"\w\s*\(|\b\d", text) else []
+    )
+    for call in (node for node in nodes if node.data == "call"):
+        _name_operation(call, line)
+    if count := next((node for node in nodes if node.data == "count"), None):
+        raise InvalidInput(f"line {line}: unexpected {count.children[0]}; a constant is 0 or 1")
     builder = _CountingBuilder()
     return builder.build(add_gates(syntax, builder, variable))
+
+
+def _name_operation(call: Tree[Token], line: int) -> None:
+    """Turn `sumgt(a, b, 1)` into the operation `sumgt 1` on a and b."""
+    name, *arguments = call.children
+    operation, limit = str(name).lower().rstrip("( \t"), ""
+    if operation.startswith("sum"):
+        last = arguments.pop()
+        if not (arguments and isinstance(last, Tree) and last.data in ("count", "true", "false")):
+            raise InvalidInput(f"line {line}: {operation} takes some formulas and then a number")
+        limit = str(last.children[0] if last.children else int(last.data == "true"))
+        last.data = "limit"
+    call.data, call.children = f"{operation} {limit}", arguments
 
 
 class _CountingBuilder(CircuitBuilder):

@@ -29,6 +29,7 @@ from .conditions import Condition, Cut, Item, Span, Word
 from .scalars import CURRENCIES, UNITS, as_json
 from .spelling import TRUTH_WORDS, fold, truths
 
+_ADVICE = "; write null for a missing value, or declare the column [category]"
 _TYPES = {Decimal: "number", date: "date", time: "time"}
 
 
@@ -89,7 +90,11 @@ def infer_column(name: str, conditions: Collection[Condition], declared: Mapping
     present = [item for item in items if item is not None]
     spans = [item for item in present if isinstance(item, Span)]
     is_open = any(condition.negated for condition in conditions)  # values that no cell names matter too
-    data = {"name": name, "type": declared.get("type") or _type(present), **declared}
+    data = {
+        "name": name,
+        "type": declared.get("type") or ("category" if items == [None] else _type(present)),
+        **declared,
+    }
     if None in items and not declared.keys() - {"type"}:
         data["optional"] = True
     if data["type"] == "category" and "values" not in data:
@@ -111,13 +116,21 @@ def _type(items: list[Word | Span]) -> str:
             if not (isinstance(item, Span) and item.scale is scale):
                 found = excerpt(item.text) if item.text else "another kind of range"
                 reason = f"the column holds ranges, so expected a {_TYPES[scale]} or a range, got {found}"
-                raise _misfit(item, reason + "; write null for a missing value, or declare it [category]")
+                raise _misfit(item, reason + _ADVICE)
         return _TYPES[scale]
     if not any(isinstance(i, Word) and i.exact for i in items) and truths(
         {fold(i.text or "") for i in items}
     ):
         return "boolean"
     spans = [item for item in items if isinstance(item, Span)]
+    measured = [
+        s for s in spans if s.scale is not Decimal or (s.low and s.low[0] != s.low[0].to_integral_value())
+    ]
+    if measured and 0 < len(items) - len(spans) < len(spans):
+        word = next(item for item in items if isinstance(item, Word))
+        raise _misfit(
+            word, f"the column holds {_TYPES[measured[0].scale]}s, but this is {excerpt(word.text)}{_ADVICE}"
+        )
     if len(spans) < len(items) or len({span.scale for span in spans}) > 1:
         return "category"
     units = {span.unit for span in spans}

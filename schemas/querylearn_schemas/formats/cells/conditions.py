@@ -72,7 +72,7 @@ _NEGATION = re.compile(rf"not ?(?:in ?)?\((.*)\)|(?:{_EXCEPT}) ?(.+)|not (.+)", 
 _ENCLOSED = re.compile(r"""in ?[(\[{](.*)[)\]}]|\{(.*)\}|[(\[] ?(["'].*["']) ?[)\]]|\[([^\W\d].*)\]""", re.I)
 _PIECES = re.compile(
     rf"""(?<![^\s,;|=(])(?:{STRING})|[\[(\]] ?-?[\d.,]{{1,40}}[;,] ?-?[\d.]{{1,40}} ?[\])\[]|{NAMED_DATE}"""
-    r"|(?P<separator>(?<!\d),|,(?!\d)|;|\|\|?|\n"
+    r"|(?P<separator>(?<!\d),|,(?!\d)|;|\|\|?"
     r"| or (?!(?:more|over|above|up|older|higher|greater|later|less|fewer|under|below|younger|lower|earlier"
     r"|after|before)\b(?! than| ?\W?\d)))",
     re.IGNORECASE,
@@ -108,6 +108,8 @@ def read_condition(cell: str, style: Style, alone: Collection[str] = ()) -> Cond
 
 def read_unary_tests(text: str) -> Condition:
     """A cell of a DMN file, where every comma parts a list and a bare word would be a variable."""
+    if ".." not in text and text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]  # a list, and not the interval that it would be in a sheet
     condition = ANYTHING if text in ("", "-") else read_condition(spaced(text), POINT)
     for item in condition.items:
         named = isinstance(item, Word) and not item.exact and item.text not in ("true", "false")
@@ -138,17 +140,13 @@ def _items(text: str, style: Style, alone: Collection[str]) -> tuple[Item, ...]:
     parts = [part for part in split_list(text) if part]
     if not parts:
         raise InvalidInput(f"{excerpt(text)} lists nothing; if it is a value, put it in 'single quotes'")
-    if len(parts) == 1 and "/" in text and all(fold(part) in alone for part in text.split("/")):
-        parts = [part.strip() for part in text.split("/")]
-    items = tuple(item for part in parts for item in _item(part, style))
-    sides = [item.low is None for item in items if isinstance(item, Span) and None in item[:2]]
-    if len(items) == 2 and sides == [False, True] and _overlap(*items):
-        raise InvalidInput(f"a list means or, so {excerpt(text)} always holds; join its two sides with and")
-    return items
-
-
-def _overlap(above: Any, below: Any) -> bool:
-    return bool(above.scale is below.scale and above.low < below.high)
+    if (
+        len(parts) == 1
+        and len(pieces := re.split("[/\n]", text)) > 1
+        and all(fold(p) in alone for p in pieces)
+    ):
+        parts = [piece.strip() for piece in pieces]
+    return tuple(item for part in parts for item in _item(part, style))
 
 
 def _item(part: str, style: Style) -> list[Item]:
@@ -179,7 +177,7 @@ def _numbers(part: str, key: str, style: Style) -> list[Item]:
     joined = re.findall(r"[\d.]*\d(?:,\d+(?:\.\d+)?)+", key.replace("..", " "))
     if _spans(key, style._replace(mark=".")):
         thousands = all(re.fullmatch(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?", digits) for digits in joined)
-        bare = joined == [key]
+        bare = joined == [key] and "." not in key
         if style.mark == "," or not any(map(may_be_list, joined)) or (thousands and not bare):
             return []
         if style.mark is None and not (bare or thousands):

@@ -20,6 +20,7 @@ SHEET_ERRORS = frozenset(
     {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"}
 )
 
+_ASCII = {ord("−"): "-"} | {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _STRING = re.compile(STRING)
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,14})\.0{1,2}|-?[0-9](?:\.[0-9]{1,20})?e\+0[0-9]")
 
@@ -40,7 +41,8 @@ def fold(cell: str) -> str:
     """What two spellings of one value have in common: letter case, spacing and a closing .0 do not count."""
     if len(cell) > 1 and cell[0] in "'\"" and cell[-1] == cell[0]:
         return cell
-    key = " ".join(unicodedata.normalize("NFC", cell).casefold().replace("−", "-").split())
+    plain = cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_ASCII)
+    key = " ".join(plain.casefold().split())
     if _FLOAT.fullmatch(key) and float(key).is_integer():
         return str(int(float(key)))
     return key

@@ -57,14 +57,14 @@ def _check_archive(archive: zipfile.ZipFile, most: int) -> None:
 
 
 def _choose(book: CalamineWorkbook, wanted: str | None) -> str:
-    """By name, or by number from 1. With no choice made, the only visible sheet that has cells."""
+    """By name, or by number from 1. With no choice made, the only visible sheet that could hold a table."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if wanted is None:
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        names = [name for name in shown if book.get_sheet_by_name(name, load_merged_cells=False).start]
+        names = shown if len(shown) == 1 else [name for name in shown if _is_tabular(book, name)]
         if len(names) == 1:
             return names[0]
-        reason = "the workbook has several sheets" if names else "no visible sheet has cells"
+        reason = "the workbook has several sheets" if names else "no visible sheet has a table"
     else:
         names = [sheet.name for sheet in sheets]
         known = {str(i): name for i, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
@@ -73,6 +73,11 @@ def _choose(book: CalamineWorkbook, wanted: str | None) -> str:
         reason = f"no sheet is {wanted[:50]!r}"
     choices = ", ".join(repr(name[:50]) for name in (names or book.sheet_names)[:30])
     raise Refusal(f"{reason}; choose with --sheet from {choices}", False)
+
+
+def _is_tabular(book: CalamineWorkbook, name: str) -> bool:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return min(sheet.height, sheet.width) > 1
 
 
 def _cell(value: object) -> str | list[str]:
@@ -132,6 +137,8 @@ def main() -> None:
     except MemoryError:
         sys.exit("memory allocation failed")
     except Exception as error:
+        if "limit exceeded" in str(error):  # calamine's own, on a sheet's rectangle
+            sys.exit("memory allocation refused")
         reply = {"refusal": f"this is no workbook, or it is damaged: {str(error)[:200]}"}
     sys.stdout.write(json.dumps(reply))
 

@@ -9,6 +9,7 @@ from ...model.concepts.conditions import alternatives
 from ...model.inputs import NULL, Category, Flag, Ordered
 from ...model.lattices import BOOLEAN
 from ...protocol.errors import excerpt
+from ..cells.conditions import is_numeric
 from ..cells.spelling import TRUTHS, fold
 from ..report import Notes, counted, listed, printable
 from .decision import MAX_PAIRED_ROWS, Decision
@@ -16,6 +17,7 @@ from .outputs import OPEN
 from .policies import COMBINING, MEANINGS
 from .sweep import Pieces, Sweep
 
+_NO_NUMBERS = {"nan", "inf", "infinity", "?", "na"}
 _EXAMPLES = 5
 _MOST_CONFLICTS = 1000
 _MOST_PAIRS = 20_000
@@ -34,6 +36,13 @@ def describe_outputs(table: Decision, notes: Notes) -> None:
         )
         words.append((column.name, tuple(map(str, plain))))
     for name, spelled in words:
+        texts = [word for word in spelled[:200] if not is_numeric(fold(word))]
+        if (
+            len(texts) == 1
+            and len(spelled) > 3
+            and (fold(texts[0]) in _NO_NUMBERS or "." in "".join(spelled[:200]))
+        ):
+            notes.warnings.append(f"{excerpt(name)} would be numbers, but for {excerpt(texts[0])}.")
         odd = [word for word in spelled if fold(word) not in TRUTHS]
         if (
             {0, 1} <= {TRUTHS.get(fold(word)) for word in spelled}

@@ -8,7 +8,8 @@ from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
 from ..cells.conditions import is_numeric, split_list
 from ..cells.declarations import DECLARATION, TYPES, read_declaration, read_values
-from ..cells.sheet import Row, Sheet, has_header
+from ..cells.scalars import UNITS
+from ..cells.sheet import Row, Sheet, folded, has_header
 from ..cells.spelling import ANY, TRUTH_WORDS, fold, quoted
 from ..report import Notes, note_titles
 from ..text import at_cell, at_line
@@ -68,6 +69,8 @@ def read_head(sheet: Sheet, notes: Notes, header: bool | None) -> Head:
     rows = [row for row in rows if row.cells != first.cells]  # a header repeated on each page
     if len(rows) > 1 and _underlines(rows[0], marked=start is not None):
         notes.understood.append(f"Skipped as the header's underline: line {rows.pop(0).line}.")
+    if len(rows) > 1 and _gives_units(rows[0], rows[1:]):
+        notes.understood.append(f"Skipped as a row of units: line {rows.pop(0).line}.")
     headings = [_heading(first, i, number) for i, number in enumerate(sheet.columns)]
     for heading, role in zip(headings, above or (), strict=False):
         heading.role = role
@@ -134,6 +137,19 @@ def _underlines(row: Row, marked: bool) -> bool:
     """Dashes as in Markdown, or for no units. Below in: and out:, single dashes are a row like any other."""
     return not any(cell.strip("-:=~") for cell in row.cells) and not (
         marked and max(map(len, row.cells)) == 1
+    )
+
+
+def _gives_units(row: Row, below: Sequence[Row]) -> bool:
+    """Whether all its words are units or in brackets, and stand above numbers."""
+    words = {i: fold(cell) for i, cell in enumerate(row.cells) if fold(cell) not in ANY}
+    units = all(
+        word in UNITS or re.fullmatch(r"[(\[][^\d,]+[)\]]|eur|usd|gbp", word) for word in words.values()
+    )
+    return (
+        units
+        and any(all(is_numeric(key) or key in ANY for key in folded(below, i)) for i in words)
+        and any(is_numeric(key) for i in words for key in folded(below[:20], i))
     )
 
 

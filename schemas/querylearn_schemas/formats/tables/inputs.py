@@ -75,7 +75,18 @@ def _conditions(cells: Cells, declared: Mapping[str, Json]) -> dict[str, Conditi
             raise cells.error(cell, error) from None
         if kind == "category" and any(isinstance(i, Span) and not i.text for i in conditions[cell].items):
             conditions[cell] = Condition((Word(cell),))
+        if _is_two_sided(conditions[cell]):
+            raise cells.error(
+                cell, f"a list means or, so {excerpt(cell)} always holds; join its sides with and"
+            )
     return conditions
+
+
+def _is_two_sided(condition: Condition) -> bool:
+    match condition.items:
+        case Span(low, None) as above, Span(None, high) as below if low and high:
+            return above.scale is below.scale and low < high
+    return False
 
 
 def _check_no_wildcards(cells: Cells, keys: Mapping[str, str]) -> None:

@@ -221,6 +221,8 @@ def _check_last_is_output(layout: Layout, notes: Notes) -> None:
         raise InvalidInput(
             f"the last column, {last_name}, looks like remarks; say --ignore or --output for it"
         )
+    if any(re.match(r"[<>≤≥]=? ?\W?\d|\[\d.*\.\.", row.cells[last]) for row in layout.rows):
+        notes.warnings.append(f"The last column, {last_name}, holds conditions, but is taken for the output.")
     others = [*layout.inputs[1:], last]
     settled = layout.headings[first].role or layout.policy != "first"
     clash = None if settled else _contradiction(layout, layout.inputs, last)

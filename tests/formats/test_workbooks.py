@@ -1,0 +1,158 @@
+import datetime
+import io
+import zipfile
+
+import pytest
+
+import querylearn as ql
+from querylearn_schemas.formats import read_target
+from querylearn_schemas.formats.cells import workbook
+from tests.formats.reference import declared
+
+openpyxl = pytest.importorskip("openpyxl")
+GROUPED = [
+    ["Fees"],
+    ["zone", "box", "fee"],
+    ["north", "flat", 1.125],
+    [None, "tall", 2],
+    ["south", "flat", 3],
+    [None, "tall", 4],
+]
+
+
+def xlsx(merged=(), **sheets):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+    book.save(data)
+    return data.getvalue()
+
+
+def ods(rows):
+    """Each empty cell is merged with the one above."""
+    document = pytest.importorskip("odf.opendocument").OpenDocumentSpreadsheet()
+    from odf import table, text
+
+    sheet, data = table.Table(name="Fees"), io.BytesIO()
+    for cells, below in zip(rows, [*rows[1:], [1]], strict=True):
+        sheet.addElement(row := table.TableRow())
+        for i, value in enumerate(cells):
+            kind = (
+                {"valuetype": "string"} if isinstance(value, str) else {"valuetype": "float", "value": value}
+            )
+            span = 1 + (below[i : i + 1] == [None])
+            row.addElement(
+                cell := table.CoveredTableCell()
+                if value is None
+                else table.TableCell(numberrowsspanned=span, **kind)
+            )
+            if value is not None:
+                cell.addElement(text.P(text=str(value)))
+    document.spreadsheet.addElement(sheet)
+    document.write(data)
+    return data.getvalue()
+
+
+def changed(data, old, new):
+    source, result = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    with zipfile.ZipFile(result, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            archive.writestr(name, source.read(name).replace(old, new))
+    return result.getvalue()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda: xlsx(["A1:C1", "A3:A4", "A5:A6"], Fees=GROUPED), lambda: ods(GROUPED)],
+    ids=["xlsx", "ods"],
+)
+def test_merged_cells_repeat_their_value(make):
+    target = read_target(make()).target
+    assert target.values([["north", "flat"], ["north", "tall"], ["south", "tall"]]) == [1.125, 2, 4]
+
+
+def test_cells_keep_their_types():
+    rows = [
+        ["day", "at", "vip", "kg", "y"],
+        [datetime.date(2024, 2, 1), datetime.time(9, 30), True, 1.125, 0.1 + 0.2],
+        [">2024-02-01", "-", False, ">2", 7],
+    ]
+    target = read_target(xlsx(S=rows)).target
+    assert [one["type"] for one in declared(target).values()] == ["date", "time", "boolean", "number"]
+    assert target(["2024-02-01", "09:30", True, 1.125]) == 0.3
+
+
+def test_the_sheet_is_chosen_by_name_or_number_or_is_the_only_table():
+    notes, old, new = (
+        [["Read me"], ["Prices are net"]],
+        [["n", "y"], [">1", "old"]],
+        [["n", "y"], [">1", "new"]],
+    )
+    assert read_target(xlsx(Notes=notes, Old=old)).target([2]) == "old"
+    data = xlsx(Old=old, New=new)
+    assert [read_target(data, sheet=sheet).target([2]) for sheet in ("new", 1)] == ["new", "old"]
+    with pytest.raises(ql.InvalidInput, match="several sheets; choose with --sheet from 'Old', 'New'"):
+        read_target(data)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (
+            lambda: xlsx(S=[[], [None, "n", "y"], [None, "#REF!", 1]]),
+            "line 3, column 2 .* a spreadsheet's error",
+        ),
+        (lambda: xlsx(S=[["n", "y"], ["=1+1", 1]]), "the formula in cell A2 has no stored result"),
+        (
+            lambda: changed(xlsx(S=GROUPED), b"<worksheet", b'<!DOCTYPE w [<!ENTITY e "x">]><worksheet'),
+            "entities",
+        ),
+        (lambda: xlsx(S=GROUPED)[:900], "damaged"),
+    ],
+)
+def test_refusals_name_the_cause(make, message):
+    with pytest.raises(ql.InvalidInput, match=message):
+        read_target(make())
+
+
+def test_two_cells_far_apart_do_not_end_the_process():
+    data = changed(changed(xlsx(S=[["n"], ["y"]]), b'r="A2"', b'r="XFD1048576"'), b'r="2"', b'r="1048576"')
+    with pytest.raises(ql.LimitExceeded, match="lie far from the table"):
+        read_target(data)
+
+
+def test_an_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 2**20)
+    with pytest.raises(ql.LimitExceeded, match="when it is unpacked"):
+        read_target(changed(xlsx(S=GROUPED), b"<sheetData>", b" " * 2**20 + b"<sheetData>"))
+
+
+def test_the_corpus(corpus):
+    folder = corpus / "workbooks"
+    assert ql.load(folder / "test1.xlsx").values([["foo", 11], ["foo", 10], ["bar", 11]]) == [
+        "foofoo",
+        "foo",
+        "barbar",
+    ]
+    cases = [
+        ["Business", 9, "slow"],
+        ["Business", 10, "slow"],
+        ["Private", 1, "sameday"],
+        ["Private", 1, "slow"],
+        ["Government", 1, "slow"],
+    ]
+    assert ql.load(folder / "ExampleRows.xlsx", sheet="Discount").values(cases) == [0.05, 0.1, 0, 0.05, 0.15]
+    for name, sheet, cause in [
+        ("ExampleColumns.xlsx", "Discount", "run down the columns"),
+        ("ExampleCrosstab.xlsx", "Discount", "crosstab"),
+        ("ExampleHPV.xlsx", "Risk", "two input columns are named 'Participant Age'"),
+        ("test6.xlsx", None, "keep one header row"),
+        ("visa-rules.drl.xls", "Tables", "Drools"),
+    ]:
+        with pytest.raises(ql.InvalidInput, match=cause):
+            ql.load(folder / name, sheet=sheet)
