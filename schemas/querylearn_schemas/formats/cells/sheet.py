@@ -80,7 +80,9 @@ def has_header(rows: Sequence[Row]) -> bool | None:
     for column in range(len(rows[0].cells)):
         first, *others = folded(rows, column)
         below = set(others) - ANY
-        typed = bool(below) and (truths(below) is not None or all(map(is_numeric, below)))
+        typed = bool(below) and (
+            truths(below) is not None or all(map(is_numeric, set(others[:_SAMPLE]) - ANY))
+        )
         if first in TRUTHS or is_numeric(first) or first in ANY - {""} or (first in below and first != "x"):
             like += 1
         elif typed and first not in ("", "x"):

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...model.inputs import KeySet
-from ...model.inputs.schema import MAX_CATEGORIES
-from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
+from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
 from ..cells.columns import Column, Misfit, infer_column
 from ..cells.conditions import ANYTHING, Condition, Span, Word, read_condition
@@ -50,8 +49,6 @@ def read_column(cells: Cells, declared: Mapping[str, Json]) -> tuple[Column, dic
 def _conditions(cells: Cells, declared: Mapping[str, Json]) -> dict[str, Condition]:
     keys = {cell: fold(cell) for cell in cells.lines}
     distinct, kind = set(keys.values()), declared.get("type")
-    if len(distinct) > MAX_CATEGORIES:
-        raise LimitExceeded(f"{excerpt(cells.name)} has more than {MAX_CATEGORIES:,} different cells")
     free = wildcards(distinct) | OTHERWISE
     if kind == "boolean" or (not kind and truths(distinct - OTHERWISE - {"null"})):
         free |= {"x"}

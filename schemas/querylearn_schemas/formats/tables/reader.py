@@ -24,6 +24,8 @@ from .outputs import Output, Outputs, read_output
 from .policies import ARITHMETIC, policy_named
 
 MAX_TABLE_CELLS = 2**22
+MAX_CONDITIONS = 2**15
+MAX_DIFFERENT_CELLS = 2**17
 _MOST_OTHERWISE_WORK = 10**6  # such cells, times the table's cells
 
 
@@ -67,6 +69,13 @@ def _cells(layout: Layout, separator: str, decimal: str | None) -> dict[int, Cel
     lines: dict[int, dict[str, int]] = {
         i: {row.cells[i]: row.line for row in reversed(layout.rows)} for i in layout.inputs + layout.outputs
     }
+    if (
+        sum(len(lines[i]) for i in layout.inputs) > MAX_CONDITIONS
+        or sum(map(len, lines.values())) > MAX_DIFFERENT_CELLS
+    ):
+        raise LimitExceeded(
+            f"a table has at most {MAX_CONDITIONS:,} different input cells, and {MAX_DIFFERENT_CELLS:,} in all"
+        )
     marks = {i: marks_shown(lines[i], separator if i in layout.inputs else None) for i in lines}
     comma, columns = any("," in shown for shown in marks.values()), {}
     for i, shown in marks.items():
