@@ -11,12 +11,28 @@ from hypothesis import strategies as st
 
 from querylearn import InvalidInput, LimitExceeded, Target
 from querylearn_schemas.formats import read_target
+from tests.formats import test_dmn
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "targets"
 SEEDS = {path.name: path.read_bytes() for path in sorted(EXAMPLES.iterdir())}
 SEEDS["binary.aig"] = b"aig 4 2 0 1 2\n9\n\x02\x02\x01\x04i0 a\no0 y\nc\n"
 SEEDS["plain.csv"] = b"id;a;b;y\n1;0;red;1,5\n2;1;red;2\n3;1;blue;X\n4;0;2-3;4\n5;X;1;4\n"
 SEEDS["typed.rules"] = b'variables: a, b\noutputs: labels\nif a = red | b != 2 then [1, "x"]\nelse [top, 0.5]'
+SEEDS["declared.csv"] = (
+    b'C+,in:n [optional integer 0..9],"in:k [category (a, ...)]",day,out:y [numbers]\n'
+    b'1,"<2, null",not(a),<2024-01-01,1.5\n2,[2..5),otherwise,-,2\n3,7,"b,c",31.01.2024,3\n'
+)
+SEEDS["linear.csv"] = b"U;kg;at;fee\n1;0-2,5 kg;9:00-17:00;3\n2;over 2,5 kg;-;4.5 + 2 * kg\n"
+SEEDS["declared.rules"] = (
+    b"input n: integer 0..9\ninput k: category\noutputs: numbers\noutput names: y\n"
+    b"if 1 <= n < 5 & k in (a, null) then round(2 * n - 1, 1)\nif n != 7 then -\nelse n"
+)
+SEEDS["counting.bnet"] = b"targets, factors\na, maj(a, b, !c)\nb, sumgt(a, b, c, 1)\n"
+SEEDS["two.truth"] = b"0110\n1000\n"
+SEEDS["chain.dmn"] = test_dmn.model(
+    test_dmn.decision("u", ["n:number"], [["<1", "1"], ["-", "2"]], "COLLECT:SUM"),
+    test_dmn.decision("d", ["u:number", "k"], [[">2", '"a"', "true"], ["-", "-", "false"]], requires="u"),
+).encode()
 SEEDS["tree.json"] = (
     b'{"variables": 1, "outputs": {"type": "labels"}, "concept": {"type": "const", "value": 1}}'
 )
@@ -42,15 +58,30 @@ PIECES += [
     ".type fr\n",
     "c 1 ",
     "(top)",
+    *(
+        "true",
+        "1.5",
+        '"a"',
+        "not(",
+        "2024-02-30",
+        "24:00",
+        " * n",
+        "ANY",
+        "COLLECT",
+        "integer",
+        "date",
+        "{",
+        "}",
+    ),
 ]
 EDITS = st.tuples(
-    st.integers(0, 400), st.integers(0, 12), st.sampled_from(PIECES).map(str.encode) | st.binary(max_size=2)
+    st.integers(0, 1500), st.integers(0, 12), st.sampled_from(PIECES).map(str.encode) | st.binary(max_size=2)
 )
 
 
 def survives(data, name):
     try:
-        target, report = read_target(data, name)
+        target, report = read_target(data, name, decision="d" if b"requiredDecision" in data else None)
     except InvalidInput as error:
         assert 0 < len(str(error).encode()) < 20_000
     else:
@@ -63,7 +94,7 @@ def survives(data, name):
 
 
 @pytest.mark.parametrize("name", SEEDS)
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(edits=st.lists(EDITS, min_size=1, max_size=4), named=st.booleans())
 def test_damaged_files(name, edits, named):
     data = SEEDS[name]
@@ -93,6 +124,10 @@ def test_noise(data):
         ("long.bnet", lambda: "A, " + "!" * 2**21 + "A"),
         ("ragged.csv", lambda: "a," * 4000 + "y\n" + "1\n" * 2000),
         ("values.csv", lambda: "a,y\n" + "".join(f"v{i},1\n" for i in range(70_000))),
+        ("clashes.csv", lambda: "U,a,y\n" + "".join(f"{i},<{i},{i}\n" for i in range(1, 200))),
+        ("sums.bnet", lambda: "A, maj(" + "A, " * 2000 + "A)"),
+        ("elements.dmn", lambda: "<definitions>" + "<a/>" * 2**20 + "</definitions>"),
+        ("long.truth", lambda: "01" * 2**23),
         ("nested.rules", lambda: "".join(" " * i + "if a then\n" for i in range(100)) + " " * 100 + "else 1"),
         ("lists.rules", lambda: "if a then " + "[" * 3000 + "1" + "]" * 3000),
     ],

@@ -116,7 +116,8 @@ def _separator(text: str) -> str:
     best = max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
     (count, _), (spaced, _) = _fit(text, best), _fit(text, " ")
     barred = best == "|" and len(_BARRED.findall(text[:_SAMPLE_TEXT])) >= max(2, count - 1)
-    return " " if barred or (2 * count < spaced > 1 and count < 2) else best
+    most = spaced > max(1, 2 * count) or (spaced > count and "\n" not in text.strip())
+    return " " if barred or (most and count < 2) else best
 
 
 def _fit(text: str, separator: str) -> tuple[int, int]:

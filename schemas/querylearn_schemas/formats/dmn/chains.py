@@ -34,11 +34,13 @@ class _Gates(Wires):
     def __init__(self) -> None:
         self._numbers: dict[tuple[str, tuple[int, ...]], int] = {("or", ()): 0}
         self._gates = list(self._numbers)
+        self._reads: dict[int, list[int]] = {0: []}
 
     def gate(self, op: str, args: Iterable[int]) -> Wire:
         gate = op, tuple(args)
         if (number := self._numbers.setdefault(gate, len(self._gates))) == len(self._gates):
             self._gates.append(gate)
+            self._reads[number] = [] if op == "var" else [wire // 2 for wire in gate[1]]
             check_size(number)
         return 2 * number
 
@@ -66,8 +68,7 @@ class _Gates(Wires):
         def literal(wire: Wire) -> int:
             return builder.gate("not", built[wire // 2]) if wire % 2 else built[wire // 2]
 
-        reads = {k: [a // 2 for a in args] * (op != "var") for k, (op, args) in enumerate(self._gates)}
-        for number in in_order([output // 2], reads, (), str):
+        for number in in_order([output // 2], self._reads, (), str):
             op, args = self._gates[number]
             built[number] = builder.gate(op, *(args if op == "var" else map(literal, args)))
         return builder.build(literal(output))

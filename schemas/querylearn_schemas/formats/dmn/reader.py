@@ -1,6 +1,6 @@
 """From a DMN model to the target of one decision: a table, with the tables that it requires."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
@@ -8,7 +8,7 @@ from functools import cache, reduce
 from operator import and_
 from xml.etree.ElementTree import Element
 
-from ...model.inputs import KeySet
+from ...model.inputs import Inputs, KeySet
 from ...model.lattices import Linear, Value
 from ...model.target import Target
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
@@ -48,9 +48,9 @@ def read_dmn(data: bytes, notes: Notes, *, decision: str | None = None) -> Targe
     if len(decisions) == 1:
         target = decisions[last].target()
     else:
-        target = Chain(
-            as_inputs([column.input for column in columns.values()]), decisions, model.links
-        ).target()
+        with _in_decision(last):
+            inputs = _inputs(columns.values(), model.tables[last])
+        target = Chain(inputs, decisions, model.links).target()
     return replace(target, caveat=marked(chosen, "caveat"))
 
 
@@ -158,12 +158,18 @@ def _decision(table: Table, columns: Mapping[str, Column]) -> Decision:
         keys = cache(lambda cell, name=name: _keys(columns[name], cell))
         found = list(map(keys, cells))
         matched[name] = list(map(and_, found, matched[name])) if name in matched else found
-    values = [value for outcome in {*table.outcomes, table.default or ()} for value in outcome]
-    inputs = as_inputs([columns[name].input for name in matched], values)
-    for value in values:
-        checked(value, inputs)
+    inputs = _inputs([columns[name] for name in matched], table)
     regions = list(zip(*matched.values(), strict=True))
     return Decision(inputs, regions, table.outputs, table.outcomes, table.policy, table.default)
+
+
+def _inputs(columns: Iterable[Column], table: Table) -> Inputs:
+    """A formula among the table's outputs may read only these."""
+    values = [value for outcome in {*table.outcomes, table.default or ()} for value in outcome]
+    inputs = as_inputs([column.input for column in columns], values)
+    for value in values:
+        checked(value, inputs)
+    return inputs
 
 
 def _keys(column: Column, cell: Condition) -> KeySet:

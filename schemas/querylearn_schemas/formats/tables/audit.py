@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 
 from ...model.concepts.conditions import alternatives
 from ...model.inputs import NULL, Category, Flag, Ordered
 from ...model.lattices import BOOLEAN
-from ...protocol.errors import excerpt
+from ...protocol.errors import LimitExceeded, excerpt
 from ..cells.conditions import is_numeric
 from ..cells.spelling import TRUTHS, fold
 from ..report import Notes, counted, listed, printable
@@ -94,15 +95,15 @@ def _faults(table: Decision) -> tuple[list[int], list[tuple[int, int]]]:
         return packed
 
     if table.policy in ("unique", "any"):
-        return [], sorted(
-            islice(table.clashes if table.policy == "any" else table.overlaps(), _MOST_CONFLICTS)
+        return [], table.clashes[:_MOST_CONFLICTS] if table.policy == "any" else _some_overlaps(
+            table, _MOST_CONFLICTS
         )
     if swept := table.swept:
         places = {row: place for place, row in enumerate(table.order)}
         beaten = set(places) - {min(rows, key=places.__getitem__) for rows in swept.ends if rows}
         pairs = sorted({(rows[0], row) for rows in swept.ends for row in rows[1:]})
     else:
-        pairs = sorted(islice(table.overlaps(), _MOST_PAIRS))
+        pairs = _some_overlaps(table, _MOST_PAIRS)
         beaten = {b for a, b in pairs if table.policy == "first" and not cases_of(b) & ~cases_of(a)}
     # A special row above a more general one is the usual way to write a table, and no conflict.
     differing = (
@@ -110,6 +111,13 @@ def _faults(table: Decision) -> tuple[list[int], list[tuple[int, int]]]:
     )
     conflicts = ((a, b) for a, b in differing if cases_of(a) & ~cases_of(b) or cases_of(a) == cases_of(b))
     return sorted(beaten), list(islice(conflicts, _MOST_CONFLICTS))
+
+
+def _some_overlaps(table: Decision, most: int) -> list[tuple[int, int]]:
+    pairs: list[tuple[int, int]] = []
+    with suppress(LimitExceeded):
+        pairs.extend(islice(table.overlaps(), most))
+    return sorted(pairs)
 
 
 def _json_count(count: int) -> int | str:

@@ -104,19 +104,18 @@ class Decision:
             return swept
         raise LimitExceeded(f"the rows combine in too many ways for the hit policy {self.policy}")
 
-    def overlaps(self) -> Iterator[tuple[int, int]]:
-        """The pairs of rows that share a case."""
+    def overlaps(self, differing: bool = False) -> Iterator[tuple[int, int]]:
+        """The pairs of rows that share a case: all of them, or those whose outcomes differ."""
         if len(self.regions) > MAX_PAIRED_ROWS:
             raise LimitExceeded(f"under this hit policy a table has at most {MAX_PAIRED_ROWS:,} rows")
-        return overlaps(self.matches, self.sizes)
+        return overlaps(self.matches, self.sizes, self.outcomes if differing else range(len(self.regions)))
 
     @cached_property
     def clashes(self) -> list[tuple[int, int]]:
         """The pairs of rows that break the hit policy and disagree, so that their cases have no value."""
         if self.policy not in ("unique", "any"):
             return []
-        differing = ((a, b) for a, b in self.overlaps() if self.outcomes[a] != self.outcomes[b])
-        if len(clashes := list(islice(differing, MAX_CLASHES + 1))) > MAX_CLASHES:
+        if len(clashes := list(islice(self.overlaps(differing=True), MAX_CLASHES + 1))) > MAX_CLASHES:
             raise LimitExceeded(f"more than {MAX_CLASHES:,} pairs of rows break the hit policy {self.policy}")
         return clashes
 
@@ -156,7 +155,8 @@ class Decision:
         terms, size, rules = cache(self.tests.terms), 0, []
         for region, outcome in rows:
             rules.append((self._condition(region, terms), outcome))
-            check_size(size := size + rules[-1][0].size)
+            room = rules[-1][0].support.bit_length() // 256  # among many tests, its masks are long
+            check_size(size := size + rules[-1][0].size + room)
         return rules
 
     def _condition(self, region: Region, terms: Callable[[int, KeySet], list[tuple[int, int]]]) -> Concept:

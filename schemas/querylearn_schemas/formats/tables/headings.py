@@ -17,7 +17,7 @@ from .outputs import KINDS
 from .policies import policy_named
 
 _ROLE = re.compile(r"(in|out)(?:put)?\s*:\s*(.*)", re.IGNORECASE | re.DOTALL)
-_BRACKETED = re.compile(r"('.*'|[^\[]*?)\s*\[(.*)\]", re.DOTALL)
+_BRACKETED = re.compile(r"('.*' ?|[^\[]*)\[(.*)\]", re.DOTALL)
 _KIND = re.compile(rf"({KINDS})\s*(\(.*\))?", re.IGNORECASE | re.DOTALL)
 _ROLES = dict.fromkeys(("input", "condition", "if", "when"), "in")
 _ROLES |= dict.fromkeys(("output", "action", "conclusion", "result", "then"), "out") | {"annotation": "note"}
@@ -158,8 +158,8 @@ def _heading(header: Row, position: int, number: int) -> Heading:
     if marked := _ROLE.fullmatch(cell):
         heading.role, cell = marked[1].lower(), marked[2]
     try:
-        if (typed := _BRACKETED.fullmatch(cell[: 2**20])) and _declare(heading, typed[2].strip()):
-            cell = typed[1]
+        if (typed := _BRACKETED.fullmatch(cell)) and _declare(heading, typed[2].strip()):
+            cell = typed[1].strip()
     except InvalidInput as error:
         raise at_cell(header.line, number, cell, error) from None
     name = quoted(cell) or " ".join(cell.split())

@@ -26,7 +26,7 @@ from .policies import ARITHMETIC, policy_named
 MAX_TABLE_CELLS = 2**22
 MAX_CONDITIONS = 2**15
 MAX_DIFFERENT_CELLS = 2**17
-_MOST_OTHERWISE_WORK = 10**6  # such cells, times the table's cells
+_MOST_OTHERWISE_WORK = 10**6  # such cells, times the rows that name values
 
 
 def read_table(
@@ -74,7 +74,7 @@ def _cells(layout: Layout, separator: str, decimal: str | None) -> dict[int, Cel
         or sum(map(len, lines.values())) > MAX_DIFFERENT_CELLS
     ):
         raise LimitExceeded(
-            f"a table has at most {MAX_CONDITIONS:,} different input cells, and {MAX_DIFFERENT_CELLS:,} in all"
+            f"a table has at most {MAX_CONDITIONS:,} different conditions and {MAX_DIFFERENT_CELLS:,} values"
         )
     marks = {i: marks_shown(lines[i], separator if i in layout.inputs else None) for i in lines}
     comma, columns = any("," in shown for shown in marks.values()), {}
@@ -102,10 +102,10 @@ def _with_otherwise(
         every = inputs.as_typed[position].keys
         rows = [k for k, row in enumerate(layout.rows) if row.cells[i] in words] if words else []
         named = [(k, region) for k, region in enumerate(regions) if region[position] != every] if rows else []
+        if (work := work + len(rows) * len(named)) > _MOST_OTHERWISE_WORK:
+            raise LimitExceeded(f"too many cells are {excerpt(min(words))}; write them as not(…)")
         for k in rows:
             rivals = [region for other, region in named if other > k or layout.policy != "first"]
-            if (work := work + len(rivals)) > _MOST_OTHERWISE_WORK:
-                raise LimitExceeded(f"too many cells are {excerpt(min(words))}; write them as not(…)")
             taken = KeySet.union(rival[position] for rival in rivals if all(map(and_, rival, regions[k])))
             regions[k] = (*regions[k][:position], every - taken, *regions[k][position + 1 :])
     return regions

@@ -15,8 +15,11 @@ from ...model.concepts import Test, TestTable, Tree, TreeBuilder
 from ...model.inputs import NULL, Flag, Input, KeySet, Ordered
 from ...model.lattices import Value
 from ...model.points import bits_of
+from ...protocol.errors import LimitExceeded
 
 State = tuple[int, ...]
+
+_MOST_COMPARED = 10**6  # pairs of rows
 
 
 class Pieces:
@@ -155,9 +158,17 @@ def _merged(
     return [[moved[state] for state in after] for after in step], [rows for _, rows in kept.values()]
 
 
-def overlaps(matches: Sequence[Sequence[int]], sizes: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """The pairs of rows that share a case. Only rows whose first and last pieces allow it are compared."""
-    near = [(1 << row) - 1 for row in range(len(matches[0]))]
+def overlaps(
+    matches: Sequence[Sequence[int]], sizes: Sequence[int], kinds: Sequence[Hashable]
+) -> Iterator[tuple[int, int]]:
+    """The pairs of rows of different kinds that share a case.
+
+    Only rows whose first and last pieces allow it are compared.
+    """
+    near, alike = [], dict[Hashable, int]()
+    for row, kind in enumerate(kinds):
+        near.append((1 << row) - 1 ^ alike.get(kind, 0))
+        alike[kind] = alike.get(kind, 0) | 1 << row
     for column, size in zip(matches, sizes, strict=True):
         ends = [((mask & -mask).bit_length(), mask.bit_length()) for mask in column]
         starting, ending = [0] * (size + 1), [0] * (size + 1)
@@ -167,5 +178,8 @@ def overlaps(matches: Sequence[Sequence[int]], sizes: Sequence[int]) -> Iterator
         started, going = list(accumulate(starting, or_)), list(accumulate(reversed(ending), or_))[::-1]
         near = [rows & started[last] & going[first] for rows, (first, last) in zip(near, ends, strict=True)]
     rows = list(zip(*matches, strict=True))
+    compared = 0
     for b, earlier in enumerate(near):
+        if (compared := compared + earlier.bit_count()) > _MOST_COMPARED:
+            raise LimitExceeded("the rows overlap in too many ways to check the hit policy")
         yield from ((a, b) for a in bits_of(earlier) if all(map(and_, rows[a], rows[b])))
