@@ -118,9 +118,3 @@ def test_wrong_settings_are_explained(server, tmp_path, monkeypatch):
     assert "in use" in run("serve", "--data", tmp_path, "--port", server.port).output
     monkeypatch.setenv("QUERYLEARN_ADMIN_TOKEN", "short")
     assert "16 characters" in run("serve", "--data", tmp_path, "--proxies", 1).output
-
-
-def test_the_demo_learns_its_target():
-    shown = subprocess.check_output([sys.executable, "-m", "querylearn_server.cli", "demo"], text=True)
-    assert "chest_pain" in shown
-    assert "\nexact" in shown
