@@ -65,7 +65,9 @@ class BlackBox(Metered):
             read.raised("")
         if isinstance(function, Service):
             function.timeout = timeout or function.timeout
-        call = as_call(getattr(function, "predict", function), takes, arguments)
+        call = as_call(
+            getattr(function, "predict", function) if policy.batched else function, takes, arguments
+        )
         names, typed = arguments.inputs.names, arguments.inputs
         described = Description(names, read.lattice, inputs=typed, output_names=read.names, queries=("mq",))
         caller = Caller(described, call, read, policy, version)

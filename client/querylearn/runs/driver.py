@@ -1,7 +1,6 @@
 """Runs one learner, built in or a user's own, until the oracle accepts a hypothesis."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -45,11 +44,12 @@ def _run_built_in(
     target.oracle.require(entry.query)
     if not target.inputs.typed:
         return _drive(entry.load()(target, rng, **options), target, entry.query)
-    if typed := getattr(entry, "typed", None):
-        _check_options(name, function := entry._replace(function=typed).load(), 2, options)
+    if entry.typed:
+        _check_options(name, function := entry._replace(function=entry.typed).load(), 2, options)
         return _drive(function(target, rng, **options), target, entry.query)
-    adapted = pkgutil.resolve_name("querylearn.learners.adaptor:adapted")
-    return _drive(adapted(partial(entry.load(), **options), target, rng), target, entry.query)
+    from ..learners.adaptor import adapted
+
+    return _drive(adapted(partial(entry.load(), **options), target, rng, entry.query), target, entry.query)
 
 
 def _drive(learning: Learning, target: CachedOracle, query: HypothesisQuery) -> Concept:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from querylearn_schemas.model.concepts import Concept, Const, evaluate_points
+from querylearn_schemas.model.lattices import LABELS
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.fields import Json
@@ -20,6 +21,7 @@ from ..learners.conclusion import STOPS, Conclusion, cut_short
 from ..learners.own import UserLearner as UserLearner
 from ..oracles.buyer import by_calls
 from ..oracles.cached_target import CachedOracle
+from ..oracles.called import Called
 from ..oracles.metered import Metered
 from ..oracles.teachers import as_oracle
 from ..oracles.testing import Testing
@@ -28,6 +30,7 @@ from .driver import resolve as resolve
 from .result import Progress, Result
 from .transcripts import appending, read_transcript
 
+_MANY_LABELS = 20
 _JUDGED_ON = 4096  # known points
 
 
@@ -101,12 +104,20 @@ def _conclude(run: Runner, target: CachedOracle) -> Conclusion:
     try:
         ended = run(target)
     except GaveUp as stop:
-        return Conclusion(stop.hypothesis or _best(metered), stop.status, str(stop))
+        return Conclusion(stop.hypothesis or _best(metered), stop.status, f"{stop}{_hint(metered)}")
     except tuple(STOPS) as stop:
         if "eq" not in metered.accepted:
             return _stopped(stop, metered)
         ended = metered.accepted["eq"]
     return ended if isinstance(ended, Conclusion) else _standing(ended, metered)
+
+
+def _hint(metered: Metered) -> str:
+    """Only numbers can have formulas, and a box whose outputs nobody stated has labels."""
+    counts = isinstance(metered.source, Called) and metered.outputs == LABELS and metered.inputs.typed
+    values = set(metered.cache.values.values())
+    many = counts and len(values) > _MANY_LABELS and all(type(value) is int for value in values)
+    return '; if these values are amounts, pass outputs="numbers"' * many
 
 
 def _stopped(stop: BaseException, metered: Metered) -> Conclusion:

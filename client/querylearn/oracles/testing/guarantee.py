@@ -19,6 +19,7 @@ class Guarantee:
     number: int  # of the hypothesis, among those that have had random tests
     delta: float
     cases: str  # where the tests come from, in words
+    proviso: str
     passed: int = 0
 
     @property
@@ -30,7 +31,7 @@ class Guarantee:
     def __str__(self) -> str:
         return (
             f"tested, not proved: with probability {1 - self.delta:.12g} the error is at most "
-            f"{self.epsilon:g} on {self.cases} ({self.passed:,} passed)"
+            f"{self.epsilon:g} on {self.cases} ({self.passed:,} passed){self.proviso}"
         )
 
     def to_json(self) -> dict[str, Json]:

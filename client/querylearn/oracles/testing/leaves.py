@@ -1,26 +1,27 @@
-"""Tests where a hypothesis is most likely wrong: at the corners of each leaf, and so beside each threshold.
+"""The leaves of a hypothesis, and each one's share of the tests. Random points miss the small ones."""
 
-Random points miss small leaves, and all but never fall next to a threshold.
-"""
-
-import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from random import Random
 
 import numpy as np
 
-from querylearn_schemas.model.concepts import Cnf, Concept, Dnf, Tree, TypedConcept
-from querylearn_schemas.model.inputs import NULL, Input, Inputs, KeySet, Ordered, Point
-from querylearn_schemas.model.inputs.base import Column
+from querylearn_schemas.model.concepts import Cnf, Concept, Dnf, Test, Tree, TypedConcept
+from querylearn_schemas.model.inputs import Inputs, KeySet, Point, Region
+from querylearn_schemas.model.inputs.base import Column, as_column
 from querylearn_schemas.model.points import bits_of
+
+from .probes import probes
 
 Leaf = tuple[tuple[int, KeySet], ...]  # each input that a path narrows, by position, with its keys
 
 _MOST_LEAVES = 2**14  # a branching program can have more paths than could ever be listed
-_CHUNK = 32  # tests that are made at a time
-_INSIDE = (0, 0.25, 0.25, 1)  # a test takes one of these as the chance that an input is not at an end
-_FAR = 64  # where an input has no bound, the furthest of this many random values stands for its end
+_FIRST_TESTS = 4
+_OWN_TESTS = 12  # that a new leaf needs at its own corners, whatever it inherits
+_SIZE_POWER = 0.2  # a leaf's tests go as this power of its size, since a large one hides more
+_LEAST_SHARE = 1 / 3  # of the mean number of tests, however small a leaf is
 
 
 def leaves_of(hypothesis: Concept, inputs: Inputs) -> list[Leaf]:
@@ -49,46 +50,65 @@ def _cubes(concept: Concept) -> Iterator[tuple[int, int]]:
         yield from _cubes(part)
 
 
-def region_of(leaf: Leaf, inputs: Inputs) -> list[KeySet]:
+def region_of(leaf: Leaf, inputs: Inputs) -> Region:
     region = list(inputs.as_typed.everything)
     for position, keys in leaf:
         region[position] = keys
-    return region
+    return tuple(region)
 
 
-def size_of(leaf: Leaf, inputs: Inputs) -> float:
-    counts = [keys.count for keys in region_of(leaf, inputs)]
-    return math.inf if math.inf in counts else math.prod(counts)
+def lone_point(leaf: Leaf, inputs: Inputs) -> Point | None:
+    """A leaf's point, if it has only one."""
+    region = region_of(leaf, inputs)
+    return (
+        inputs.point_of([keys.first for keys in region]) if all(keys.count == 1 for keys in region) else None
+    )
 
 
-def tests_in(leaf: Leaf, inputs: Inputs, seed: str) -> Iterator[Point]:
-    """An endless supply, which depends on the leaf and the seed alone, so that a resumed run repeats it."""
-    rng = Random(f"{seed} {leaf}")
-    if not inputs.typed:
-        fixed, ones = (sum(each(keys) << i for i, keys in leaf) for each in (bool, lambda keys: keys.first))
-        while True:
-            yield ones | rng.getrandbits(len(inputs.names)) & ~fixed
-    generator, region = np.random.default_rng(rng.getrandbits(128)), region_of(leaf, inputs)
-    while True:
-        inside = generator.choice(_INSIDE, _CHUNK)
-        columns = (_keys(*pair, inside, generator) for pair in zip(inputs.as_typed, region, strict=True))
-        yield from inputs.points(tuple(columns))
+@dataclass
+class _Progress:
+    supply: Iterator[Point]
+    weight: float
+    inherited: int  # tests that fell here while hypotheses had other leaves
+    own: int = 0
 
 
-def _keys(one: Input, keys: KeySet, inside: Column, generator: np.random.Generator) -> Column:
-    drawn = one.draw(generator, _CHUNK, keys)
-    if not isinstance(one, Ordered) or keys.count <= 2:
-        return drawn
-    ends = generator.choice(_ends(one, keys, generator), _CHUNK)
-    return np.where(generator.random(_CHUNK) < inside, drawn, ends)
+class LeafTests:
+    """Deals tests out among leaves. A leaf keeps those that it passed under earlier hypotheses."""
 
+    def __init__(self, inputs: Inputs, seed: int) -> None:
+        self._inputs, self._seed = inputs, seed
+        self._progress: dict[Leaf, _Progress] = {}
+        self._thresholds: list[set[int]] = [set() for _ in inputs.names]
+        self._dealt: list[Point] = []
 
-def _ends(one: Ordered, keys: KeySet, generator: np.random.Generator) -> list[int]:
-    """The largest integer or the year 9999 would only try the function's arithmetic, and not its rules."""
-    present = keys & one.present
-    ends = [end for span in present.spans() for end in span]
-    if one.min is None and ends[0] == one.low:
-        ends[0] = int(one.draw(generator, _FAR, present).min())
-    if one.max is None and ends[-1] == one.high:
-        ends[-1] = int(one.draw(generator, _FAR, present).max())
-    return ends + [NULL] * (NULL in keys)
+    def up_to(self, quota: int, leaves: list[Leaf]) -> Iterator[Point]:
+        """All leaves advance together, a few tests at first, since most errors show early."""
+        self._meet([leaf for leaf in leaves if leaf not in self._progress])
+        states = [self._progress[leaf] for leaf in leaves]
+        mean, level = sum(state.weight for state in states) / len(states), 0
+        while level < quota:
+            level = min(quota, max(_FIRST_TESTS, level + level // 2))
+            for state in states:
+                due = level * max(_LEAST_SHARE, state.weight / mean) - state.inherited
+                while state.own < max(due, min(level, _OWN_TESTS)):
+                    state.own += 1
+                    point = next(state.supply)
+                    self._dealt.append(point)
+                    yield point
+
+    def _meet(self, new: list[Leaf]) -> None:
+        inputs, dealt = self._inputs, self._dealt
+
+        @cache
+        def column(i: int) -> Column:
+            return as_column([point[i] if inputs.typed else point >> i & 1 for point in dealt])
+
+        for leaf in new:
+            inside, region = np.ones(len(dealt), bool), region_of(leaf, inputs)
+            for position, keys in leaf:
+                inside &= Test(position, keys).holds_on(column(position))
+                self._thresholds[position].update(keys.edges)
+            supply = probes(region, inputs, self._thresholds, Random(f"{self._seed} {leaf}"))
+            weight = 2 ** max(-1000, _SIZE_POWER * inputs.as_typed.log_share(region))
+            self._progress[leaf] = _Progress(supply, weight, int(inside.sum()))

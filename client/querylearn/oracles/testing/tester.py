@@ -4,33 +4,32 @@ A small domain is tried whole, which is a proof. Otherwise a hypothesis meets so
 each of its leaves, and last the random tests, which alone earn a guarantee. Testing stops at the first error.
 """
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from functools import cached_property
 from itertools import islice
 from random import Random
 
-from querylearn_schemas.model.concepts import Concept, TypedConcept, evaluate_points
+from querylearn_schemas.model.concepts import Concept, TypedConcept
 from querylearn_schemas.model.inputs import Point
-from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.model.oracle import HypothesisQuery
-from querylearn_schemas.model.target import differ
 from querylearn_schemas.protocol.errors import BudgetExceeded, within
 
 from .calls import CachedSource, Calls
 from .cases import read_known_cases, read_point
 from .enumeration import lone_points, scattered
 from .guarantee import Guarantee, tests_needed
-from .leaves import Leaf, leaves_of, size_of, tests_in
-from .settings import Testing, close
+from .judging import Judge
+from .leaves import Leaf, LeafTests, leaves_of, lone_point
+from .settings import Testing
 
 Batches = Generator[list[Point], None, None]  # each must pass before the next is asked for
 
 _LATEST = 256  # known points that every hypothesis is tried on first, which is free
-_FIRST_TESTS = 4  # of a leaf. All leaves have these before any has twice as many, and so on.
 _DEEPEST = 8  # times `tests_per_leaf`: the most that a leaf gets when leaves are few
 _RANDOM_SHARE = 0.15  # of a tight budget, kept for the random tests
 _RECHECK_SHARE = 1 / 16  # of the cases: the room for rechecks that enumeration needs
 _FEWEST_CASES = 100  # known cases that can stand for a distribution
+_TIES = ", except that the box rounds exact halves either way, so those may differ in the last digit"
 _DRAWN = 256  # random points that are made at a time
 
 
@@ -39,7 +38,7 @@ class Tester:
 
     def __init__(self, oracle: CachedSource, settings: Testing) -> None:
         self._oracle, self.settings, self._calls = oracle, settings, Calls(oracle, settings)
-        self._inputs, self._lattice = oracle.description.inputs, oracle.description.outputs
+        self._inputs = oracle.description.inputs
         self._rng, self._budget = Random(settings.seed), self._calls.left
         self.seen: dict[Point, None] = {}  # the points asked about in this run, in order
         self.guarantee: Guarantee | None = None  # of the hypothesis under test, or just accepted
@@ -48,7 +47,7 @@ class Tester:
         self._rng.shuffle(cases)
         seeds = len(cases) if len(cases) < 2 * _FEWEST_CASES else _FEWEST_CASES
         self._seeds, self._unused = iter(cases[:seeds]), cases[seeds:]
-        self._leaves: dict[Leaf, tuple[int, Iterator[Point]]] = {}  # how many tests each has had, and more
+        self._leaf_tests = LeafTests(self._inputs, settings.seed)
         self._sampled = 0  # hypotheses that have had random tests
         self._started = self._spot_checked = self._skimped = False
 
@@ -58,17 +57,23 @@ class Tester:
             self._calls.confirm([])
             self._calls.check_transcript(self._few(self._calls.second_hand))
             self._started = True
-        for points in self._plan(kind, hypothesis):
-            if wrong := self._wrong(kind, hypothesis, points, self._oracle.at(points)):
+        judge = Judge(kind, hypothesis, self._oracle.description, self.settings.tolerance)
+        if judge.rounds:
+            judge.forgive_known_ties(seen := list(self.seen), self._oracle.at(seen))
+        for points in self._plan(judge):
+            if wrong := self._specified(judge.wrong(points, self._oracle.at(points))):
                 self.guarantee = None
                 self._calls.confirm(wrong[: self._calls.left > 0])
                 return wrong[0]
+        if judge.forgives_ties and not self.guarantee:
+            self.caveat = f"{self.caveat or 'it fits every case'}{_TIES}"
         return None
 
     def draw(self, count: int) -> list[Point]:
         return list(islice(self._random_points(self._rng), count))
 
-    def _plan(self, kind: HypothesisQuery, hypothesis: Concept) -> Batches:
+    def _plan(self, judge: Judge) -> Batches:
+        hypothesis = judge.hypothesis
         yield list(islice(reversed(self.seen), _LATEST))
         total, known = self._inputs.count, self._calls.known
         if total <= 2**self.settings.enumerate_up_to and (
@@ -80,24 +85,16 @@ class Tester:
         yield from self._test_leaves(leaves := leaves_of(hypothesis, self._inputs))
         yield list(self.seen)
         self._recheck(self._alone_in(leaves))
-        yield from self._sample(hypothesis)
+        yield from self._sample(hypothesis, _TIES * judge.forgives_ties)
         known = self._calls.known  # what other runs paid for comes last, so that a resumed run retraces them
-        yield self._wrong(kind, hypothesis, list(known), known.values())[:1]
+        yield self._specified(judge.wrong(list(known), known.values()))[:1]
         if self._skimped or not (self.guarantee and self.guarantee.passed):
             raise BudgetExceeded("the budget ran out before each leaf had its tests")
         self.caveat = str(self.guarantee)
 
-    def _wrong(
-        self, kind: HypothesisQuery, hypothesis: Concept, points: list[Point], values: Iterable[Value]
-    ) -> list[Point]:
-        guesses = evaluate_points(hypothesis, self._lattice, points, len(self._inputs.names))
+    def _specified(self, points: list[Point]) -> list[Point]:
         now, before = self._oracle.cache.unspecified, self._oracle.earlier.unspecified
-        return [
-            point
-            for point, value, guess in zip(points, values, guesses, strict=True)
-            if differ(kind, self._lattice, value, guess)
-            and not (close(value, guess, self.settings.tolerance) or point in now or point in before)
-        ]
+        return [point for point in points if point not in now and point not in before]
 
     @cached_property
     def _every_case(self) -> Iterator[Point]:
@@ -130,28 +127,15 @@ class Tester:
     def _test_leaves(self, leaves: list[Leaf]) -> Batches:
         """Where leaves are few, they get about as many tests in all as the random ones will be."""
         least = self.settings.tests_per_leaf
-        self._skimped |= not (yield from self._calls.in_steps(self._leaf_tests(leaves, least), self._keep))
+        self._skimped |= not (
+            yield from self._calls.in_steps(self._leaf_tests.up_to(least, leaves), self._keep)
+        )
         most = min(_DEEPEST * least, self._needed // len(leaves))
-        yield from self._calls.in_steps(self._leaf_tests(leaves, most), self._keep)
-
-    def _leaf_tests(self, leaves: list[Leaf], quota: int) -> Iterator[Point]:
-        """A leaf keeps the tests that it has passed, for as long as hypotheses have that leaf."""
-        level = 0
-        while level < quota:
-            level = min(quota, max(_FIRST_TESTS, 2 * level))
-            for leaf in leaves:
-                had, tests = self._leaves.get(leaf) or (
-                    0,
-                    tests_in(leaf, self._inputs, str(self.settings.seed)),
-                )
-                for count in range(had, level):
-                    self._leaves[leaf] = count + 1, tests
-                    yield next(tests)
+        yield from self._calls.in_steps(self._leaf_tests.up_to(most, leaves), self._keep)
 
     def _alone_in(self, leaves: list[Leaf]) -> list[Point]:
         """The points that have a leaf to themselves."""
-        alone = (leaf for leaf in leaves if size_of(leaf, self._inputs) == 1)
-        return [point for leaf in alone if (point := next(tests_in(leaf, self._inputs, ""))) in self.seen]
+        return [point for leaf in leaves if (point := lone_point(leaf, self._inputs)) in self.seen]
 
     def _recheck(self, doubtful: list[Point]) -> None:
         self._calls.confirm(doubtful)
@@ -163,7 +147,7 @@ class Tester:
         count = min(self.settings.rechecks, len(points), self._calls.left / 2)
         return Random(self.settings.seed).sample(points, int(count))
 
-    def _sample(self, hypothesis: Concept) -> Batches:
+    def _sample(self, hypothesis: Concept, proviso: str) -> Batches:
         """The hypothesis seeds the tests, so they are fresh for a new one and free for an old one."""
         if len(self._unused) >= _FEWEST_CASES:
             points, cases = self._take_unused(), "cases like the known ones"
@@ -172,7 +156,7 @@ class Tester:
             points = islice(self._random_points(Random(f"{self.settings.seed} {hypothesis}")), self._needed)
             cases = "cases from the given distribution" if self.settings.distribution else "random cases"
         self._sampled += 1
-        self.guarantee = guarantee = Guarantee(hypothesis, self._sampled, self.settings.delta, cases)
+        self.guarantee = guarantee = Guarantee(hypothesis, self._sampled, self.settings.delta, cases, proviso)
         for batch in self._calls.in_steps(points):
             yield batch
             guarantee.passed += len(batch)

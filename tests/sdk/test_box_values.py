@@ -1,0 +1,150 @@
+"""What goes into a box and what comes out, in Python's own terms."""
+
+import datetime
+import enum
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+import pandas
+import pytest
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import querylearn as ql
+
+
+class Tier(enum.Enum):
+    BASIC = 1
+    GOLD = 2
+
+
+class Zone(enum.StrEnum):
+    EU = "eu"
+    US = "us"
+
+
+@pytest.mark.parametrize(
+    ("form", "declared", "given", "received"),
+    [
+        (range(3, 9), {"type": "integer", "min": 3, "max": 8}, 8, 8),
+        ([2, 0, 1], {"type": "integer", "min": 0, "max": 2}, 1, 1),
+        ([10, 25], {"type": "category", "values": ["10", "25"]}, "25", 25),
+        (["us", "eu", None], {"type": "category", "values": ["eu", "us"], "optional": True}, None, None),
+        (Tier, {"type": "category", "values": ["BASIC", "GOLD"]}, "GOLD", Tier.GOLD),
+        (Zone, {"type": "category", "values": ["eu", "us"]}, Zone.EU, Zone.EU),
+        (Literal["a", "b"], {"type": "category", "values": ["a", "b"]}, "a", "a"),
+        (bool | None, {"type": "boolean", "optional": True}, True, True),
+        (float, {"type": "number"}, 2, 2.0),
+        (datetime.date, {"type": "date"}, "2024-02-29", datetime.date(2024, 2, 29)),
+        (
+            "time 09:00..17:00",
+            {"type": "time", "min": "09:00:00", "max": "17:00:00"},
+            "09:30",
+            datetime.time(9, 30),
+        ),
+        (
+            Annotated[Decimal, "number 0..9 2 decimals"],
+            {"type": "number", "min": 0, "max": 9, "decimals": 2},
+            4.99,
+            Decimal("4.99"),
+        ),
+    ],
+)
+def test_each_form_of_input(form, declared, given, received):
+    box = ql.BlackBox(lambda x: repr(x), {"x": form})
+    assert box.inputs.to_json() == [{"name": "x", **declared}]
+    assert box.mq({"x": given}) == repr(received)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({"x": (0, 120)}, "inputs.x: .* two values or two bounds"),
+        ({"x": range(0, 10, 2)}, "inputs.x: expected bool"),
+        ({"x": str}, "list the strings"),
+        ({"x": [1, "1"]}, "the same text"),
+        ({"y": bool}, "cannot be called with"),
+        (None, "annotate the function's parameter 'x'"),
+    ],
+)
+def test_inputs_that_are_not_understood_are_refused(inputs, message):
+    with pytest.raises(ql.InvalidInput, match=message):
+        ql.BlackBox(lambda x: 0, inputs)
+
+
+def test_inputs_and_outputs_come_from_annotations():
+    class Quote(NamedTuple):
+        tier: Tier
+        fee: Decimal
+
+    def quote(member: bool, zone: Zone, /, size: Literal["s", "l"], debug=False) -> Quote:
+        return Quote(Tier.GOLD if member else Tier.BASIC, Decimal("4.50") * (zone is Zone.US and size == "l"))
+
+    result = ql.learn(ql.BlackBox(quote))
+    assert result.exact and result.hypothesis.output_names == ("tier", "fee")
+    assert result.hypothesis({"member": True, "zone": "us", "size": "l"}) == ["GOLD", 4.5]
+
+
+@dataclass
+class Parcel:
+    carrier: str
+    fee: float
+
+
+@pytest.mark.parametrize(
+    ("answer", "outputs", "value"),
+    [
+        (Tier.GOLD, "labels", "GOLD"),
+        (Tier.GOLD, "numbers", 2),
+        (Decimal("4.50"), "numbers", 4.5),
+        (Decimal("4.50"), "labels", "4.5"),
+        (0.1 + 0.2, "numbers", 0.3),
+        (123_456_789.12, "numbers", 123_456_789.12),
+        (np.float32(0.5), "numbers", 0.5),
+        (float("nan"), "numbers", None),
+        ((Zone.EU, 1.1 * 3), ["labels", "numbers"], ["eu", 3.3]),
+        ({"fee": 2, "type": "a", "id": 77}, {"type": "labels", "fee": "numbers"}, ["a", 2]),
+        ({"fee": 2, "id": 77}, {"fee": "numbers"}, 2),
+        (Parcel("post", 1.5), {"carrier": str, "fee": float}, ["post", 1.5]),
+        ({"b": (Tier.GOLD, True), "a": 0.1 + 0.2}, "labels", '{"a":0.3,"b":["GOLD",true]}'),
+    ],
+)
+def test_each_form_of_output(answer, outputs, value):
+    assert ql.BlackBox(lambda x: answer, 1, outputs).mq("0") == value
+
+
+def test_floats_that_differ_within_the_tolerance_are_one_value():
+    noise = np.random.default_rng(0)
+
+    def measured(x):
+        return 2.5 * x[0] + noise.uniform(-1e-4, 1e-4)
+
+    result = ql.learn(ql.BlackBox(measured, 6, "numbers", tolerance=1e-3))
+    assert result.exact and result.hypothesis.concept.constants() == {0, 2.5}
+    assert ql.learn(ql.BlackBox(measured, 6, "numbers")).status == "inconsistent"
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_a_model_is_learned_over_the_columns_of_a_frame(kind):
+    rng = np.random.default_rng(0)
+    frame = pandas.DataFrame(
+        {"age": rng.integers(18, 90, 400), "debt": rng.random(400).round(2), "owner": rng.random(400) < 0.5}
+    )
+    frame["risk"] = (frame.age < 30) * 1 + (frame.debt > 0.6) * ~frame.owner
+    model = kind(random_state=0).fit(frame[["age", "debt", "owner"]], frame.risk)
+    result = ql.learn(ql.BlackBox(model, frame))
+    assert result.hypothesis.variables == ("age", "debt", "owner") and result.exact
+    assert result.hypothesis.values(frame[["age", "debt", "owner"]].to_dict("records")) == frame.risk.tolist()
+
+
+def test_a_frames_text_dates_and_gaps_become_inputs():
+    days = pandas.to_datetime(["2024-01-05", None, "2024-03-01"])
+    frame = pandas.DataFrame({"zone": ["eu", None, "us"], "day": days, "kg": [0.5, np.nan, 2.25]})
+    box = ql.BlackBox(lambda zone, day, kg: f"{zone} {day} {kg}", frame)
+    assert box.inputs.to_json() == [
+        {"name": "zone", "type": "category", "values": ["eu", "us"], "optional": True},
+        {"name": "day", "type": "date", "min": "2024-01-05", "max": "2024-03-01", "optional": True},
+        {"name": "kg", "type": "number", "min": 0.5, "max": 2.25, "decimals": 2, "optional": True},
+    ]
+    assert box.mq([None, "2024-02-01", 1]) == "None 2024-02-01 1"

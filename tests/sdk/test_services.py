@@ -1,0 +1,190 @@
+"""Programs and endpoints as boxes, and boxes from the command line."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import querylearn as ql
+from querylearn.boxes import read_box
+from querylearn.cli import main
+from tests.sdk.boxes import endpoint
+
+INPUTS = {"age": range(121), "region": ["eu", "us"]}
+CASES = [{"age": age, "region": region} for age in range(121) for region in ("eu", "us")]
+FEE = """
+def fee(age, region):
+    print("chatter")
+    return 0 if age < 18 else 5 if region == "eu" else 7
+"""
+PROGRAM = """
+import json, sys
+for line in sys.stdin:
+    case = json.loads(line)
+    {}
+"""
+
+
+def fee(age, region):
+    return 0 if age < 18 else 5 if region == "eu" else 7
+
+
+def program(statement):
+    return ql.Program([sys.executable, "-S", "-c", PROGRAM.format(statement)])
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.delitem(sys.modules, "old_fees", raising=False)
+    Path("old_fees.py").write_text(FEE)
+    Path("serve.py").write_text(
+        PROGRAM.format("print(0 if case['age'] < 18 else 5 + 2 * (case['region'] == 'us'))")
+    )
+    Path("inputs.toml").write_text('age = "integer 0..120"\nregion = ["eu", "us"]\n')
+    return tmp_path
+
+
+def learned(*arguments):
+    done = CliRunner().invoke(
+        main, ["learn", *arguments, "--json", "-o", "found.json"], catch_exceptions=False
+    )
+    assert done.exit_code == 0, done.output
+    assert json.loads(done.stdout)["exact"] and ql.load("found.json").values(CASES) == [
+        fee(**c) for c in CASES
+    ]
+
+
+def test_the_command_learns_a_function_a_program_and_an_endpoint(folder):
+    shared = ["--inputs", "inputs.toml", "--outputs", "numbers"]
+    learned("--function", "old_fees:fee", *shared)
+    learned("--program", f"{sys.executable} -S serve.py", "--workers", "2", *shared)
+    with endpoint(lambda **case: {"fee": fee(**case), "id": len(server.requests)}, failing=0.02) as server:
+        learned(
+            "--endpoint",
+            server.url,
+            *shared[:2],
+            "--outputs",
+            "fee=numbers",
+            "--header",
+            "X-Key: k",
+            "--workers",
+            "4",
+        )
+    assert {headers["X-Key"] for _, headers in server.requests} == {"k"}
+
+
+def test_a_box_file_finds_its_code_in_its_own_folder(folder, monkeypatch):
+    text = 'function = "old_fees.py:fee"\noutputs = "numbers"\n[inputs]\n' + Path("inputs.toml").read_text()
+    Path("box.toml").write_text(text)
+    (folder / "elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    learned("../box.toml")
+    hosted = read_box("../box.toml")
+    assert hosted.description.queries == ("mq",) and hosted.mq(CASES[35:37]) == [0, 5]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "name an ORACLE"),
+        (["--function", "old_fees:nope", "--inputs", "inputs.toml"], "function: cannot load old_fees:nope"),
+        (["--function", "old_fees:fee"], "annotate the function's parameter 'age'"),
+        (["--function", "old_fees:fee", "--program", "cat"], "got function and program"),
+        (["--program", "no-such-program", "--inputs", "inputs.toml"], "found no program"),
+        (["--function", "old_fees:fee", "--inputs", "serve.py"], "serve.py: not valid JSON"),
+        (["--function", "old_fees:fee", "--inputs", "inputs.toml", "-o", "x.exe"], "cannot tell the format"),
+        (["triage", "--workers", "3"], "not a black box"),
+        (["./absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_mistake_is_named(folder, arguments, message):
+    done = CliRunner().invoke(main, ["learn", *arguments], catch_exceptions=False)
+    assert done.exit_code in (1, 2) and message in done.stderr and "chatter" not in done.output
+
+
+def test_values_reach_a_program_as_data(tmp_path):
+    text = f'$(touch {tmp_path}/made); "\n` é'
+    with ql.BlackBox(program("print(json.dumps(case['note']))"), {"note": [text, "x"]}) as box:
+        assert box.mq({"note": text}) == text and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("sys.exit(3)", "ended with status 3"),
+        ("print('Traceback')", "expected one line of JSON"),
+        ("pass", "does the program flush"),
+        ("""print('{"error": "too old"}')""", "rejected the case: 'too old'.*Rejected in `raises`"),
+    ],
+)
+def test_a_program_that_gives_no_value_is_named(statement, message):
+    box = ql.BlackBox(program(statement), INPUTS, retries=0, timeout=0.3 if statement == "pass" else 30)
+    with box, pytest.raises(ql.CallFailed, match=message):
+        box.mq(CASES[0])
+
+
+def test_a_program_that_dies_is_started_again_and_none_is_left_running():
+    with ql.BlackBox(program("import os; print(os.getpid()); break"), INPUTS) as box:
+        first, second = box.mq(CASES[:2])
+    for pid in (first, second):
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
+    assert first != second
+
+
+def test_an_endpoints_refusal_can_be_an_outcome_and_its_key_is_never_shown(monkeypatch):
+    def strict(age, region, key):
+        if int(age) > 100:
+            raise ValueError("too old")
+        return region
+
+    monkeypatch.setenv("QUERYLEARN_TOKEN", "ours")
+    with endpoint(strict) as server:
+        url = f"{server.url}/?key=hunter2"
+        box = ql.BlackBox(ql.Endpoint(url, "GET"), INPUTS, raises=ql.Rejected)
+        assert box.mq([[100, "eu"], [101, "eu"]]) == ["eu", "raises HTTP 422"] and box.usage["calls"] == 2
+        with pytest.raises(ql.CallFailed, match="answered 422") as caught:
+            ql.BlackBox(ql.Endpoint(url, "GET"), INPUTS).mq([101, "eu"])
+    assert "hunter2" not in str(caught.value)
+    assert server.requests[0][0] == "/fee/?key=hunter2&age=100&region=eu"
+    assert not any("Authorization" in headers for _, headers in server.requests)
+
+
+def test_a_run_survives_kill_9_and_repeats_no_finished_call(folder):
+    halfway, calls = threading.Event(), Counter()
+
+    def served(**case):
+        calls[json.dumps(case)] += 1
+        if calls.total() == 120:  # the other workers finish, and are recorded, before the kill
+            threading.Event().wait(0.5)
+            halfway.set()
+            process.wait()
+        return fee(**case)
+
+    with endpoint(served) as server:
+        Path("box.toml").write_text(
+            f'url = "{server.url}"\nworkers = 4\nrechecks = 0\n[inputs]\n' + Path("inputs.toml").read_text()
+        )
+        command = [
+            str(Path(sys.executable).with_name("querylearn")),
+            "learn",
+            "box.toml",
+            "--transcript",
+            "run.jsonl",
+        ]
+        process = subprocess.Popen(command)
+        assert halfway.wait(60)
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+        result = ql.learn(ql.load_box("box.toml"), transcript="run.jsonl")
+    assert result.hypothesis.values(CASES) == [fee(**case) for case in CASES]
+    assert calls.total() == len(CASES) + 1  # the call that was under way
