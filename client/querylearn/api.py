@@ -11,6 +11,7 @@ from querylearn_schemas.protocol.errors import (
     UnsupportedQuery,
 )
 
+from .analysis import Diff, diff, explain, tests, value_of
 from .boxes import BlackBox, Endpoint, Person, Program, load_box
 from .dimensions import FiniteClass, read_class, vc_dimension
 from .dimensions.targets import member_target
@@ -52,6 +53,7 @@ __all__ = [
     "Connection",
     "Contest",
     "Contradiction",
+    "Diff",
     "Endpoint",
     "Example",
     "FiniteClass",
@@ -81,11 +83,15 @@ __all__ = [
     "UnsupportedQuery",
     "compare",
     "connect",
+    "diff",
+    "explain",
     "from_sklearn",
     "learn",
     "load",
     "load_box",
     "member_target",
     "read_class",
+    "tests",
+    "value_of",
     "vc_dimension",
 ]

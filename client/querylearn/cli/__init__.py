@@ -2,7 +2,7 @@
 
 import click
 
-from . import compare, contest, dimensions, files, learn, pruning, queries, targets, tokens, verify
+from . import analysis, compare, contest, dimensions, files, learn, pruning, queries, targets, tokens, verify
 from .shared import Group
 
 
@@ -22,6 +22,9 @@ main.add_command(queries.sq)
 main.add_command(queries.examples)
 main.add_command(targets.target)
 main.add_command(files.export)
+main.add_command(analysis.diff)
+main.add_command(analysis.explain)
+main.add_command(analysis.tests)
 main.add_command(tokens.token)
 main.add_command(pruning.prune)
 main.add_command(dimensions.vc)
