@@ -1,0 +1,64 @@
+"""The bodies of the routes that read rules, and put concepts and cases into words."""
+
+from typing import Any
+
+from marshmallow import fields, validate
+
+from .documents import CONCEPT_REF, POINT
+from .fields import Exactly, StrictSchema, bulk
+
+MAX_CASES = 256
+
+
+def _concept(**options: Any) -> Exactly:
+    return Exactly(dict, {"allOf": [CONCEPT_REF]}, **options)
+
+
+class AboutSchema(StrictSchema):
+    oracle = Exactly(dict, {"description": "An oracle's description: its inputs and outputs"}, required=True)
+
+
+class RulesTextSchema(AboutSchema):
+    text = Exactly(str, required=True)
+
+
+class ReadRulesSchema(StrictSchema):
+    hypothesis = _concept(required=True)
+
+
+class PrintConceptSchema(AboutSchema):
+    concept = _concept(required=True)
+    care = _concept()
+
+
+class PrintedConceptSchema(StrictSchema):
+    """A tree also comes node by node, the root first. A node has `test`, `low` and `high`, or a `text`."""
+
+    text = Exactly(str, required=True)
+    tree = bulk({"type": "object"})
+
+
+class CaseSchema(StrictSchema):
+    point = fields.Raw(required=True, metadata=POINT)
+    value = fields.Raw(required=True, allow_none=True)
+    hypothesis = _concept()
+
+
+class CasesSchema(AboutSchema):
+    cases = fields.List(fields.Nested(CaseSchema), required=True, validate=validate.Length(max=MAX_CASES))
+
+
+class WordedCaseSchema(StrictSchema):
+    """`words` has a phrase an input. `guess` is the hypothesis's value. `rule` covers this case alone."""
+
+    words = bulk({"type": "string"}, required=True)
+    value = Exactly(str, required=True)
+    guess = Exactly(str)
+    rule = Exactly(str, required=True)
+
+
+class WordedCasesSchema(StrictSchema):
+    """`names` are the inputs' names as rules spell them."""
+
+    names = bulk({"type": "string"}, required=True)
+    cases = fields.Nested(WordedCaseSchema, many=True, required=True)
