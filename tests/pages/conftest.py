@@ -4,23 +4,35 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.pages.visitor import FLAGS, Visitor
+from tests.pages.contests import Staged
+from tests.pages.visitor import Visitor, launch
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=10_000)
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    if (path := shutil.which("chromium")) is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not installed")
+def browser():
+    """Chromium, or the program on the PATH that QUERYLEARN_TEST_BROWSER names, such as firefox-esr."""
+    name = os.environ.get("QUERYLEARN_TEST_BROWSER", "chromium")
+    if (path := shutil.which(name)) is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield launch(playwright, path)
+
+
+@pytest.fixture(autouse=True)
+def staged_contests_are_deleted():
+    """A server lets only one contest have the same target file as its secret."""
+    yield
+    while Staged.standing:
+        contest = Staged.standing.pop()
+        contest.server.call("DELETE", contest.api)
 
 
 @pytest.fixture
-def visitor(chromium, server):
+def visitor(browser, server):
     """Someone on a phone. After each test, nothing may have gone wrong in the browser."""
-    visiting = Visitor(chromium, server.url)
+    visiting = Visitor(browser, server.url)
     yield visiting
     visiting.check_width()
     visiting.page.context.close()

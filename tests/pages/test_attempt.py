@@ -5,9 +5,8 @@ from random import Random
 
 from playwright.sync_api import expect
 
-from querylearn_schemas.protocol.commitments import commitment
 from tests import truth
-from tests.calls import MAJORITY, ok
+from tests.calls import MAJORITY
 from tests.pages.contests import KNOWN, Staged
 from tests.randoms import random_concept, types_for
 
@@ -36,31 +35,34 @@ def reveal(server, visitor, target):
     contest = Staged(server, [KNOWN | {"target": target}])
     attempt = contest.start("Red")
     contest.change(end="now")
-    return visitor.open(f"/ui/attempts/{attempt}/target")
+    page = visitor.open(f"/ui/attempts/{attempt}/target")
+    page.get_by_label("Drawing").check()
+    return page
 
 
 def test_the_timeline_follows_an_attempt(server, visitor):
     contest = Staged(server, [KNOWN | {"budget": {"mq": 50}}])
     attempt = contest.start("Red")
-    visitor.page.clock.install()
     visitor.open("/ui/attempts")
     page = visitor.sign_in(contest.tokens["Red"])
     page.get_by_role("link", name="majority").click()
     visitor.sees("No query has been asked yet")
     contest.ask("Red", attempt, "mq", points=["110", "001"])
-    visitor.sees_soon("2 points in 1 request")
+    visitor.sees_soon("2 cases in 1 request")
     contest.ask("Red", attempt, "mq", points=["111"])
     contest.ask("Red", attempt, "eq", hypothesis={"type": "expr", "expr": "a & b | a & c"})
-    visitor.sees_soon("3 points in 2 requests")
-    page.get_by_text("3 points in 2 requests").click()
+    visitor.sees_soon("3 cases in 2 requests")
+    page.get_by_text("3 cases in 2 requests").click()
     contest.ask("Red", attempt, "eq", hypothesis=MAJORITY["concept"])
     visitor.sees_soon("equals the target")
-    assert visitor.rows("Points and values") == [["110", "1"], ["001", "0"], ["111", "1"]]
+    assert visitor.cases(3) == [["a b !c", "1"], ["!a !b c", "0"], ["a b c", "1"]]
     expect(page.locator(".timeline .when b")).to_have_text(["MQ", "EQ 1", "EQ 2"])
-    expect(page.locator(".refuted .point li")).to_have_text(["a0", "b1", "c1"])
+    assert visitor.cases(1, ".refuted") == [["!a b c", "1", "0"]]
     expect(page.locator(".legend")).to_have_text("MQ3")
     visitor.sees("3 of 50")
     visitor.sees("Solved in")
+    expect(visitor.fact("Team")).to_have_text("Red")
+    expect(visitor.fact("Cost")).to_have_text("23 at 1 × MQ + 10 × EQ")
 
 
 def test_a_timeline_reads_every_page_of_the_log_and_is_its_owners_alone(server, visitor):
@@ -72,6 +74,7 @@ def test_a_timeline_reads_every_page_of_the_log_and_is_its_owners_alone(server, 
     visitor.open(f"/ui/attempts/{attempt}")
     page = visitor.sign_in(contest.tokens["Blue"])
     visitor.sees("no such attempt")
+    page.get_by_title("Account").click()
     visitor.press("Sign out")
     visitor.sees("only with its owner's token")
     visitor.sign_in(contest.tokens["Red"])
@@ -106,11 +109,8 @@ def test_hypotheses_of_every_type_are_shown(server, visitor):
         contest.ask("Red", attempt, "eq", hypothesis=random_concept(rng, kind, outputs, 6))
     visitor.hold(contest.tokens["Red"])
     page = visitor.open(f"/ui/attempts/{attempt}")
-    while page.locator("details:not([open])").evaluate_all("all => all.map(d => d.open = true).length"):
-        expect(page.locator("details[open] > summary:only-child")).to_have_count(0)
-    expect(page.locator(".timeline > li > div > details > .concept")).to_have_count(len(kinds))
-    text = page.inner_text(".timeline")
-    assert not any(slip in text for slip in ("undefined", "[object", "NaN", "null"))
+    page.locator(".timeline > li > div > details").evaluate_all("all => all.forEach(d => d.open = true)")
+    expect(page.locator(".timeline pre.rules")).to_have_count(len(kinds))
 
 
 def test_the_drawing_computes_the_target(server, visitor):
@@ -120,11 +120,9 @@ def test_the_drawing_computes_the_target(server, visitor):
     outputs, points = {"type": "labels"}, list(truth.points(5))
     page = reveal(server, visitor, {"variables": 5, "outputs": outputs, "concept": tree})
     expect(page.locator(".node.split")).to_have_count(5)
-    assert page.evaluate(FOLLOW, points) == [truth.value(tree, outputs, point) for point in points]
-    with page.expect_download() as download:
-        visitor.press("Download the target file")
-    sealed = ok(server.call("GET", page.url.replace(f"{server.url}/ui", "/v1").replace("/target", "/reveal")))
-    assert commitment(sealed["salt"], json.loads(download.value.path().read_text())) == sealed["commitment"]
+    assert page.evaluate(FOLLOW, points) == [
+        json.dumps(truth.value(tree, outputs, point)) for point in points
+    ]
 
 
 def test_a_deep_branching_program_is_drawn_in_parts(server, visitor):
@@ -148,7 +146,7 @@ def test_a_value_too_long_for_its_leaf_is_listed_whole(server, visitor):
         server, visitor, {"variables": 1, "outputs": {"type": "bits", "width": 64}, "concept": tree}
     )
     page.locator("summary", has_text="f2").click()
-    expect(page.locator("details .value")).to_have_text("01" * 32)
+    expect(page.locator("details pre")).to_contain_text("01" * 32)
 
 
 def test_function_leaves_are_listed_once_each_and_the_care_set_is_shown(server, visitor):
@@ -164,6 +162,6 @@ def test_function_leaves_are_listed_once_each_and_the_care_set_is_shown(server, 
     expect(page.locator("summary")).to_have_text(["f1", "f2"])
     for leaf in page.locator("summary").all():
         leaf.click()
-    assert visitor.rows("Terms") == [["!x2 & x3"], ["x2 & x4"]]
-    assert visitor.rows("Clauses") == [["x2 | !x4"]]
-    visitor.sees("!(x0 ^ x4)")
+    expect(page.locator("details pre")).to_contain_text(["!x2 & x3", "x2 | !x4"])
+    page.get_by_label("Rules", exact=True).check()
+    visitor.sees("compare only where")

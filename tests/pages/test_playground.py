@@ -1,137 +1,189 @@
-"""Asking by hand."""
+"""Asking a public target by hand."""
 
 import pytest
 from playwright.sync_api import expect
 
-from querylearn_server.demo_targets import ALARM
 from tests import truth
-from tests.calls import MAJORITY, participant, private
-from tests.pages.contests import Staged
+from tests.calls import MAJORITY
+from tests.pages.targets import EVERY_TYPE, PARCEL_RULES, PARCELS
 
 
 def open_target(visitor, server, target):
     return visitor.open(f"/ui/targets/{server.add(target).rpartition('/')[2]}")
 
 
-def test_switches_and_mq_by_keyboard_alone(visitor):
-    page = visitor.open("/ui/targets/triage")
+def sent(visitor, kind):
+    return [request.post_data_json for request in visitor.requests if request.url.endswith(f"/{kind}")]
+
+
+def test_switches_and_mq_by_keyboard_alone(server, visitor):
+    page = open_target(visitor, server, MAJORITY)
     for key in "Tab", "Enter", "Tab", "Space", "Tab", "Space":  # the skip link, then two switches
         page.keyboard.press(key)
-    expect(page.get_by_role("switch", name="short_of_breath")).to_be_checked()
-    expect(page.get_by_label("The point")).to_have_value("110000")
+    expect(page.get_by_label("As bits")).to_have_value("110")
     page.keyboard.press("Enter")
-    visitor.sees("The target gives emergency")
-    page.get_by_label("The point").fill("000100")
-    expect(page.get_by_role("switch", name="cough")).to_be_checked()
-    expect(page.get_by_text("The target gives")).to_have_count(0)
+    assert visitor.cases(1, ".answer") == [["a b !c", "1"]]
+    page.get_by_label("As bits").fill("001")
+    expect(page.get_by_role("switch", name="c")).to_be_checked()
+    expect(page.locator(".answer")).to_have_count(0)
     visitor.press("Ask MQ")
-    visitor.sees("The target gives pharmacy")
-    assert visitor.rows("Known values") == [["MQ", "000100", "pharmacy"], ["MQ", "110000", "emergency"]]
+    assert visitor.cases(2) == [["!a !b c", "0"], ["a b !c", "1"]]
+    visitor.sees("Asked in this tab: 2 MQ")
 
 
-def test_an_expression_gets_a_true_counterexample_and_then_a_yes(visitor):
+def test_a_typed_target_is_asked_and_solved_in_its_own_terms(server, visitor):
+    page = open_target(visitor, server, PARCELS)
+    page.get_by_label("region").select_option(label="world")
+    page.get_by_label("weight").fill("20.5")
+    visitor.press("Ask MQ")
+    assert visitor.cases(1) == [["!member region = world weight = 20.5", "30"]]
+    visitor.write_rules(PARCEL_RULES.replace("> 20", ">= 20"))
+    visitor.press("Ask EQ")
+    [[words, value, guess]] = visitor.cases(1, "form:has(textarea)")
+    assert (words.endswith("weight = 20"), value, guess) == (True, "12", "30")
+    page.get_by_role("button", name="Edit this case").first.click()
+    expect(page.get_by_label("weight")).to_have_value("20")
+    visitor.write_rules(PARCEL_RULES)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".answer .yes")).to_be_visible()
+    visitor.write_rules("else 12")
+    expect(page.locator(".answer .yes")).to_have_count(0)
+
+
+def test_each_type_of_input_has_one_control_that_gives_back_what_it_is_given(server, visitor):
+    target = {"inputs": EVERY_TYPE, "outputs": {"type": "boolean"}, "concept": {"type": "const", "value": 1}}
+    page = open_target(visitor, server, target)
+    expect(page.locator(".inputs :is(input, select)")).to_have_count(len(EVERY_TYPE))
+    visitor.press("Ask MQ")
+    visitor.cases(1)
+    typed = {"town": "York", "serial": str(2**53 - 1), "unit price": "", "ratio": "1e-7"}
+    for name, text in (typed | {"shipped": "2024-12-31", "hour": "23:59:01"}).items():
+        page.get_by_label(name).fill(text)
+    page.get_by_label("insured").select_option(label="(missing)")
+    page.get_by_label("size").select_option(label="o'clock")
+    visitor.press("Ask MQ")
+    visitor.cases(2)
+    assert list(sent(visitor, "mq")[-1]["points"][0].values()) == [
+        *(False, None, "o'clock", "York", 2**53 - 1, None, 1e-7, "2024-12-31", "23:59:01")
+    ]
+    for known in range(3, 11, 2):
+        visitor.press("Random example")
+        drawn = visitor.cases(known)[0]
+        page.get_by_role("button", name="Edit this case").first.click()
+        visitor.press("Ask MQ")
+        assert visitor.cases(known + 1)[0] == drawn
+        page.get_by_role("button", name="Add as a rule").first.click()
+    visitor.press("Ask EQ")
+    visitor.sees("They differ")
+
+
+def test_a_mistake_in_the_rules_is_pointed_at_and_costs_no_query(server, visitor):
     visitor.refusals = {422}
-    page = visitor.open("/ui/targets/alarm")
-    formula = page.get_by_label("The target is 1 exactly where")
-    formula.fill("smoke | armd")
+    page = open_target(visitor, server, PARCELS)
+    visitor.write_rules("if member then 0\nif wieght > 20 then 30")
     visitor.press("Ask EQ")
-    expect(page.get_by_role("alert")).to_contain_text("armd")
-    expect(formula).to_have_attribute("aria-invalid", "true")
-    formula.fill("")
-    page.get_by_text("Names and operators").click()
-    for key in "smoke", "|", "armed":
+    expect(page.get_by_role("alert")).to_contain_text("Rules: line 2, column 4:")
+    selected = "area => area.value.slice(area.selectionStart, area.selectionEnd)"
+    assert page.locator("textarea[aria-invalid=true]").evaluate(selected) == "wieght"
+    assert sent(visitor, "eq") == []
+
+
+def test_a_condition_from_the_keypad_and_an_sq_that_is_no_win(server, visitor):
+    page = open_target(visitor, server, MAJORITY)
+    visitor.sees("SQ asks only whether")
+    page.get_by_text("Names, operators and syntax").click()
+    for key in "a", "|", "b":
         visitor.press(key)
-    expect(formula).to_have_value("smoke | armed")
     visitor.press("Ask EQ")
-    visitor.sees("They differ here, where the target gives 0")
-    [[_, point, value]] = visitor.rows("Known values")
-    assert truth.value(ALARM["concept"], ALARM["outputs"], point, ALARM["variables"]) == int(value) == 0
-    assert point[0] == "1"
-    expect(page.locator(".answer .point li")).to_have_text(
-        [name + bit for name, bit in zip(ALARM["variables"], point, strict=True)]
-    )
+    [[words, value, guess]] = visitor.cases(1, ".answer")
+    assert words in ("a !b !c", "!a b !c") and (value, guess) == ("0", "1")
     visitor.press("Ask SQ")
-    visitor.sees("lies above the target")
-    formula.fill(ALARM["concept"]["expr"])
-    formula.press("Enter")
-    visitor.sees("equals the target")
+    visitor.sees("may still cover too much")
+    expect(page.locator(".yes")).to_have_count(0)
 
 
 @pytest.mark.parametrize(
     ("outputs", "values"),
     [
         ({"type": "labels"}, ["two words", "7", 7, 2**63 - 1]),
-        ({"type": "labels"}, ["⊥", None, {"top": True}, ""]),
+        ({"type": "labels"}, ["null", None, {"top": True}, ""]),
         ({"type": "numbers"}, [-1.5, 1e300, 0, None]),
-        ({"type": "bits", "width": 2}, ["10", "01", "11", "00"]),
+        ({"type": "bits", "width": 2, "names": ["sum", "carry"]}, ["10", "01", "11", "00"]),
         (
             truth.LATTICES["product"],
             [[1, truth.N5["elements"][1], 2]] * 3 + [[0, truth.N5["elements"][2], None]],
         ),
     ],
 )
-def test_each_value_shown_can_be_typed_back_in_a_rule(server, visitor, outputs, values):
+def test_the_known_cases_added_as_rules_equal_the_target(server, visitor, outputs, values):
     tests = [{"var": var, "low": low, "high": low + 1} for var, low in ((0, 1), (1, 3), (1, 5))]
     tree = {"type": "tree", "nodes": tests + [{"value": value} for value in values]}
-    page = open_target(visitor, server, {"variables": ["a", "b c"], "outputs": outputs, "concept": tree})
-    if outputs["type"] == "bits":
-        page.get_by_label("Rules").check()
-    for i, condition in enumerate(["!a & !`b c`", "!a", "!`b c`", None]):
-        page.get_by_label("The point").fill(f"{i:02b}")
+    page = open_target(visitor, server, {"variables": ["if", "b c"], "outputs": outputs, "concept": tree})
+    for i in range(4):
+        page.get_by_label("As bits").fill(f"{i:02b}")
         page.keyboard.press("Enter")
-        shown = page.locator(".answer .value").inner_text()
-        if condition:
-            page.get_by_label("If", exact=True).nth(i).fill(condition)
-            page.get_by_label("then", exact=True).nth(i).fill(shown)
-            visitor.press("Add a rule")
-    page.get_by_role("button", name="Remove this rule").last.click()
-    page.get_by_label("Otherwise").fill(shown)
+        visitor.cases(i + 1)
+        page.get_by_role("button", name="Add as a rule").first.click()
     visitor.press("Ask EQ")
     visitor.sees("equals the target")
-    sent = visitor.requests[-1].post_data_json["hypothesis"]
-    assert [rule["value"] for rule in (*sent["rules"], sent["else"])] == values
 
 
-def test_bits_take_a_formula_each(server, visitor):
-    concept = {"type": "bits", "concepts": [{"type": "expr", "expr": e} for e in ("x0 ^ x1", "x0 & x1")]}
-    outputs = {"type": "bits", "width": 2, "names": ["sum", "carry"]}
-    page = open_target(visitor, server, {"variables": 2, "outputs": outputs, "concept": concept})
-    page.get_by_label("sum is 1 where").fill("x0 ^ x1")
-    visitor.press("Ask EQ")
-    visitor.sees("where the target gives 01 carry")
-    page.get_by_label("carry is 1 where").fill("x0 & x1")
-    visitor.press("Ask EQ")
-    visitor.sees("equals the target")
+def test_a_case_that_no_rule_covers_is_not_shown_as_an_answer(server, visitor):
+    page = open_target(visitor, server, MAJORITY | {"care": {"type": "expr", "expr": "a"}})
+    visitor.press("Ask MQ")
+    assert visitor.cases(1) == [["!a !b !c"]]
+    expect(page.locator(".answer")).to_contain_text("No rule of the target covers this case")
+
+
+def test_answers_and_drafts_outlast_a_reload(server, visitor):
+    page = open_target(visitor, server, PARCELS)
+    page.get_by_label("weight").fill("7.5")
+    visitor.press("Ask MQ")
+    known = visitor.cases(1)
+    visitor.write_rules("else 12")
+    visitor.reload()
+    assert visitor.cases(1) == known
+    expect(page.get_by_label("weight")).to_have_value("7.5")
+    expect(page.get_by_role("textbox", name="Rules")).to_have_value("else 12")
+
+
+def test_a_hanging_mq_leaves_the_switches_alone_and_ends_with_a_message(server, visitor):
+    visitor.page.clock.install()
+    page, held = open_target(visitor, server, MAJORITY), []
+    page.route("**/mq", lambda route: held.append(route))
+    visitor.press("Ask MQ")
+    page.get_by_role("switch", name="a", exact=True).check()
+    page.clock.fast_forward(4000)
+    visitor.sees("Waiting for the server")
+    held.pop().continue_()
+    assert visitor.cases(1, ".answer") == [["!a !b !c", "0"]]
+    expect(page.get_by_label("As bits")).to_have_value("100")
+    with page.expect_request("**/mq"):
+        visitor.press("Ask MQ")
+    page.clock.fast_forward(21_000)
+    expect(page.get_by_role("alert")).to_contain_text("did not answer within 20 s")
+
+
+def test_an_answer_is_shown_even_if_it_cannot_be_put_into_words(server, visitor):
+    visitor.refusals = {502}
+    page = open_target(visitor, server, MAJORITY)
+    page.route("**/text/cases", lambda route: route.fulfill(status=502, body=""))
+    visitor.press("Ask MQ")
+    expect(page.locator(".answer")).to_have_text('"000"The target gives 0')
+
+
+def test_a_wide_point_has_the_width_of_a_phone(server, visitor):
+    page = open_target(
+        visitor, server, MAJORITY | {"variables": 65, "concept": {"type": "const", "value": 1}}
+    )
+    visitor.press("Ask MQ")
+    visitor.cases(1)
+    assert page.locator(".known summary").bounding_box()["height"] < 80  # three lines
 
 
 def test_only_the_queries_allowed_are_offered(server, visitor):
     page = open_target(visitor, server, MAJORITY | {"queries": ["examples"]})
     expect(page.locator("main form button")).to_have_text(["Random example"])
     visitor.press("Random example")
-    [[_, point, value]] = visitor.rows("Known values")
-    assert int(value) == (point.count("1") >= 2)
-
-
-def test_an_attempt_counts_queries_and_a_lost_reply_is_not_charged_twice(server, visitor):
-    token, budget = participant(server), {"mq": 1}
-    started = server.call("POST", "/v1/attempts", {"target": private(server), "budget": budget}, token=token)
-    visitor.hold(token)
-    page = visitor.open(f"/ui/attempts/{started.json()['id']}/play")
-    page.route("**/mq", lambda route: (route.fetch(), route.abort()), times=1)
-    visitor.press("Ask MQ")
-    visitor.sees("The target gives 0")
-    visitor.sees("1 of 1")
-    assert [fault.rpartition(" ")[2] for fault in visitor.faults] == ["net::ERR_FAILED"]
-    visitor.faults, visitor.refusals = [], {403}
-    visitor.press("Ask MQ")
-    expect(page.get_by_role("alert")).to_contain_text("0 of 1 are left")
-
-
-def test_a_scored_attempt_says_so_and_can_be_solved(server, visitor):
-    contest = Staged(server)
-    visitor.hold(contest.tokens["Red"])
-    page = visitor.open(f"/ui/attempts/{contest.start('Red')}/play")
-    visitor.sees("This attempt is scored")
-    page.get_by_label("The target is 1 exactly where").fill(MAJORITY["concept"]["expr"])
-    visitor.press("Ask EQ")
-    visitor.sees("This attempt is solved")
+    [[words, value]] = visitor.cases(1)
+    assert int(value) == (words.count("!") <= 1)

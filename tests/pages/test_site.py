@@ -4,7 +4,7 @@ import pytest
 import requests
 from playwright.sync_api import Error, expect
 
-from tests.calls import MAJORITY, participant
+from tests.calls import MAJORITY, participant, private
 from tests.pages.contests import Staged
 from tests.pages.visitor import MARKUP
 
@@ -47,23 +47,56 @@ def test_a_token_travels_only_in_the_authorization_header(server, visitor):
     assert carried == {("authorization", f"Bearer {token}")}
     assert not any(token in sent.url + (sent.post_data or "") for sent in visitor.requests)
     assert page.context.storage_state() == {"cookies": [], "origins": []}
+    page.get_by_title("Account").click()
     visitor.press("Sign out")
     visitor.sees("only with its owner's token")
 
 
-def test_a_wrong_token_is_refused_and_a_rotated_one_forgotten(server, visitor):
+def test_a_wrong_token_is_refused_and_a_shell_line_is_understood(server, visitor):
     visitor.refusals = {401}
-    contest = Staged(server)
     page = visitor.open("/ui/attempts")
     page.locator("main").get_by_label("Token").fill("wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("unknown or revoked")
-    visitor.sign_in(contest.tokens["Red"])
-    server.call("POST", f"{contest.api}/teams/{contest.created['teams'][0]['id']}/token")
-    visitor.open(contest.ui)
-    visitor.sees("unknown or revoked")
-    visitor.open(contest.ui)
+    visitor.sign_in(f"export QUERYLEARN_TOKEN={participant(server)}")
+    visitor.sees("no attempt yet")
+
+
+def test_public_pages_stay_open_when_a_token_stops_working(server, visitor):
+    visitor.refusals = {401, 403}
+    contest = Staged(server)
+    team = f"/teams/{contest.team('Red')['id']}"
+    visitor.hold(contest.tokens["Red"])
+    contest.organise("PATCH", team, {"disabled": True})
+    page = visitor.open(contest.ui)
+    visitor.sees("disabled your team")
     visitor.sees("majority")
+    contest.organise("PATCH", team, {"disabled": False})
+    visitor.reload()
+    visitor.sees("Start a scored attempt")
+    contest.organise("POST", f"{team}/token")
+    visitor.sees_soon("revoked or replaced")
+    expect(page.get_by_role("button", name="Start a scored attempt")).to_have_count(0)
+    expect(page.get_by_role("heading", name="majority")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_participant_starts_an_attempt_on_a_private_target(server, visitor):
+    name = private(server)
+    visitor.hold(participant(server))
+    page = visitor.open("/ui/")
+    while (more := page.get_by_role("button", name="Show more")).count():
+        more.first.click()
+    card = page.get_by_role("listitem").filter(has=page.get_by_role("heading", name=name, exact=True))
+    card.get_by_role("button", name="Start an attempt").click()
+    visitor.press("Ask MQ")
+    expect(visitor.fact("MQ")).to_have_text("1")
+
+
+def test_a_trailing_slash_is_the_same_page_and_a_wrong_address_is_a_page_too(visitor):
+    visitor.refusals = {404}
+    expect(visitor.open("/ui/targets/alarm/").get_by_role("heading", level=1)).to_have_text("alarm")
+    expect(visitor.open("/ui/no/such/page").get_by_role("heading", level=1)).to_have_text("Not found")
 
 
 def test_a_hidden_target_looks_absent(server, visitor):
@@ -92,18 +125,23 @@ def test_names_holding_markup_stay_text_and_long_ones_fit_a_phone(server, visito
     attempt = contest.start(name, problem["name"])
     contest.ask(name, attempt, "eq", hypothesis={"type": "const", "value": "=1+1"})
     contest.ask(name, attempt, "eq", hypothesis=tree)
+    contest.organise("POST", "/announcements", {"text": name})
     contest.change(end="now")
     public = server.add(target | {"description": name, "concept": {"type": "const", "value": name}})
-    visitor.hold(contest.tokens[name])
-    for path in [
+    organiser = ("", "/teams", f"/teams/{contest.team(name)['id']}", "/problems")
+    teams_pages = [
         "/ui/",
         public.replace(f"{server.url}/v1", "/ui"),
         *(contest.ui + tab for tab in ("", "/scoreboard", "/instances")),
         *(f"/ui/attempts/{attempt}{tab}" for tab in ("", "/play", "/target")),
-    ]:
-        page = visitor.open(path)
-        visitor.sees(name)
-        expect(page.locator("main img")).to_have_count(0)
+    ]
+    organisers_pages = [f"{contest.ui}/organise{tab}" for tab in organiser]
+    for token, paths in (contest.tokens[name], teams_pages), (server.token, organisers_pages):
+        visitor.hold(token)
+        for path in paths:
+            page = visitor.open(path)
+            expect(page.locator("main")).to_contain_text(name)
+            expect(page.locator("main img, main [aria-busy=true]")).to_have_count(0)
 
 
 def test_dark_and_light_follow_the_system(visitor):

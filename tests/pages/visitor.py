@@ -30,18 +30,26 @@ PHONE = {"width": 360, "height": 740}
 MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
 
 
+def launch(playwright, path):
+    if "firefox" in path:  # a stock Firefox, over WebDriver BiDi
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    return playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
 class Visitor:
     """`refusals` are the HTTP statuses that a test brings about on purpose."""
 
-    def __init__(self, chromium, origin, viewport=PHONE, **options):
+    def __init__(self, browser, origin, viewport=PHONE, **options):
         self.origin, self.faults, self.refusals, self.requests = origin, [], set(), []
-        self.page = page = chromium.new_context(viewport=viewport, locale="en-GB", **options).new_page()
+        self.dropping, self.held = False, 0
+        self.page = page = browser.new_context(viewport=viewport, locale="en-GB", **options).new_page()
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", self._logged)
         page.on("request", self._requested)
 
     def _logged(self, message):
         expected = any(f"status of {status}" in message.text for status in self.refusals)
+        expected |= self.dropping and "net::ERR_FAILED" in message.text
         if message.type in ("error", "warning") and not expected:
             self.faults.append(message.text)
 
@@ -65,8 +73,19 @@ class Visitor:
         assert self.page.url == "about:blank" or width <= self.page.viewport_size["width"], self.page.url
 
     def hold(self, token):
-        """Be signed in on every page from now on, without the form."""
-        self.page.add_init_script(f"sessionStorage.setItem('querylearn-token', '{token}')")
+        """Be signed in from now on, without the form."""
+        self.held += 1  # the tab's name counts the tokens that it has been given, so each is given once
+        give = f"name = {self.held}; sessionStorage.setItem('querylearn-token', '{token}')"
+        self.page.add_init_script(f"if (+name < {self.held}) {{ {give} }}")
+
+    def drop_replies(self, pattern, times):
+        """The server gets these requests and acts on them, but the page hears nothing."""
+        self.dropping = True
+        self.page.route(pattern, lambda route: (route.fetch(), route.abort()), times=times)
+
+    def reload(self):
+        self.page.reload()
+        return self.ready()
 
     def sign_in(self, token):
         self.page.get_by_role("button", name="Sign in").click()
@@ -78,6 +97,34 @@ class Visitor:
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def confirm(self, name):
+        """Press a dialog's button, and wait until the server has agreed."""
+        pressed = self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True)
+        self.check_width()
+        pressed.click()
+        expect(pressed).to_have_count(0)
+
+    def saved(self, name):
+        """The bytes of the file that a button downloads."""
+        with self.page.expect_download() as download:
+            self.press(name)
+        return download.value.path().read_bytes()
+
+    def write_rules(self, text):
+        self.page.get_by_role("textbox", name="Rules").fill(text)
+
+    def cases(self, count, within=".known"):
+        """Each case that is shown, once there are `count`: its words, then its values."""
+        shown = self.page.locator(f"{within} div:not([aria-busy]) > .example")
+        expect(shown).to_have_count(count)
+        texts = "(e, s) => [...e.querySelectorAll(s)].map(part => part.textContent)"
+        return shown.evaluate_all(
+            f"all => all.map(e => [({texts})(e, '.case li').join(' '), ...({texts})(e, '.value')])"
+        )
+
+    def fact(self, term):
+        return self.page.locator(f".facts dt:text-is('{term}') + dd")
+
     def rows(self, label):
         """The texts of a table's cells."""
         rows = self.page.get_by_role("region", name=label, exact=True).locator("tbody tr")
@@ -85,9 +132,12 @@ class Visitor:
         return rows.evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.innerText.trim()))")
 
     def sees(self, text):
-        expect(self.page.locator("main")).to_contain_text(text)
+        expect(self.page.locator("body")).to_contain_text(text)
+
+    def comes_back(self):
+        """A page asks the server again at once when its tab comes into view, as it does every few seconds."""
+        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
     def sees_soon(self, text):
-        """For what the next poll brings. The test has installed Playwright's clock."""
-        self.page.clock.fast_forward(6000)
+        self.comes_back()
         self.sees(text)

@@ -13,6 +13,10 @@ _VIEWS = {
     "problems": "/contests/<name:contest>",
     "scoreboard": "/contests/<name:contest>/scoreboard",
     "instances": "/contests/<name:contest>/instances",
+    "organise": "/contests/<name:contest>/organise",
+    "organise-teams": "/contests/<name:contest>/organise/teams",
+    "organise-team": "/contests/<name:contest>/organise/teams/<name:team>",
+    "organise-problems": "/contests/<name:contest>/organise/problems",
     "attempts": "/attempts",
     "timeline": "/attempts/<name:attempt>",
     "play": "/attempts/<name:attempt>/play",
@@ -37,7 +41,12 @@ def _shell(view: str, **names: str) -> str:
 
 
 for _view, _rule in _VIEWS.items():
-    blp.add_url_rule(_rule, _view, _shell, defaults={"view": _view})
+    blp.add_url_rule(_rule, _view, _shell, defaults={"view": _view}, strict_slashes=False)
+
+
+@blp.get("/<path:rest>")
+def absent(rest: str) -> tuple[str, int]:
+    return _shell("absent"), 404
 
 
 @blp.after_request

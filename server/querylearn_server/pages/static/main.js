@@ -1,22 +1,28 @@
 // Runs the view that the shell names. A view gets the names in the URL, and returns the page's content.
 
-import { fill, h, heading, notice } from "./dom.js";
-import { mountSession, signInForm } from "./session.js";
+import { identify } from "./api/session.js";
+import { mountAccount, signInForm } from "./ui/account.js";
+import { fill, h } from "./ui/dom.js";
+import { sentence } from "./ui/format.js";
+import { heading, link, notice } from "./ui/parts.js";
 
 const main = document.querySelector("main");
 const { view, ...names } = document.body.dataset;
 
-function failure(error) {
-  if (error.status === 401) {
-    return [heading("Sign in"), h("section.card.narrow", notice("info", error.message), signInForm())];
+function failure({ status, message }) {
+  if (status === 401) {
+    return [heading("Sign in"), h("section.card.narrow", notice("info", sentence(message)), signInForm())];
   }
-  const home = h("p", h("a", { href: "/ui/" }, "Back to the home page"));
-  return [heading(error.status === 404 ? "Not found" : "Not available"), notice("bad", error.message), home];
+  return [
+    heading(status === 404 ? "Not found" : "Not available"),
+    notice("bad", sentence(message)),
+    h("p", link("/ui/", "Back to the home page")),
+  ];
 }
 
-mountSession(document.querySelector("#session"));
+mountAccount(document.querySelector("#account"));
 try {
-  const { render } = await import(`./views/${view}.js`);
+  const [{ render }] = await Promise.all([import(`./views/${view}.js`), identify()]);
   fill(main, await render(names));
 } catch (error) {
   fill(main, failure(error));

@@ -1,77 +1,93 @@
 // A contest's scored instances: the commitment to each, and after the end its target.
 
-import { get } from "../api.js";
-import { field, fill, h, link, notice, table } from "../dom.js";
-import { clock, dateTime } from "../format.js";
-import { contestHeader } from "../headers.js";
+import { get } from "../api/calls.js";
+import { isOrganiser, session } from "../api/session.js";
+import { contestHeader, isFrozen } from "../contest/header.js";
+import { h, region } from "../ui/dom.js";
+import { clock, dateTime } from "../ui/format.js";
+import { field, select } from "../ui/forms.js";
+import { table } from "../ui/lists.js";
+import { live } from "../ui/live.js";
+import { badge, codeBlock, link, notice } from "../ui/parts.js";
 
 const MOST_UNFILTERED = 5000; // instances
+const SECONDS = 10;
 
-function filter(options, chosen) {
-  const option = ([value, text]) => h("option", { value, selected: value === chosen }, text);
-  return h("select", options.map(option));
+function cells({ attempt, team, team_id, problem, number, started, commitment, returned, revealed }) {
+  const links = [
+    revealed && link(`/ui/attempts/${attempt}/target`, "Target"),
+    (session.you?.id === team_id || isOrganiser()) && link(`/ui/attempts/${attempt}`, "Timeline"),
+  ];
+  return [
+    h("bdi", team),
+    [h("span.unbroken", `${problem} #${number}`), returned && [" ", badge("returned")]],
+    h("span.unbroken", dateTime(started)),
+    h("code.muted.hash", commitment),
+    links.some(Boolean) && h("div.row.unbroken", links),
+  ];
 }
 
-function listing(instances, { you, phase }) {
-  if (!instances.length) return h("p.muted", "No scored instance to show.");
-  const cells = ({ attempt, team, team_id, problem, number, started, commitment }) => [
-    h("bdi", team),
-    `${problem} #${number}`,
+function explanation({ name, phase, freeze }) {
+  const ended = phase === "ended";
+  return [
     h(
-      "div.row",
-      phase === "ended" && link(`/ui/attempts/${attempt}/target`, "Target"),
-      (you?.id === team_id || you?.role === "organiser") && link(`/ui/attempts/${attempt}`, "Timeline"),
+      "p.prose",
+      "When a scored attempt starts, the server publishes a salted hash of its target. ",
+      ended
+        ? "This checks every target and answer, and the standings:"
+        : "The targets are revealed after the end, so anyone can check that none was changed.",
     ),
-    dateTime(started),
-    h("code.muted", commitment),
+    ended && codeBlock(`querylearn verify ${location.origin}/v1/contests/${name}`),
+    isFrozen({ phase, freeze }) &&
+      !isOrganiser() &&
+      notice("frozen", `Other teams' starts since ${clock(freeze)} are hidden until the end.`),
   ];
-  return table("Instances", ["Team", "Instance", "Open", "Started", "Commitment"], instances, cells);
+}
+
+/** `chosen` is the query for the list, which the menus change. */
+function filters(chosen, onchange) {
+  function menu(label, name, options) {
+    const control = select([["", "All"], ...options], chosen.get(name), { "data-key": name });
+    control.addEventListener("change", () => {
+      if (control.value) chosen.set(name, control.value);
+      else chosen.delete(name);
+      onchange();
+    });
+    return field(label, control);
+  }
+  return region(
+    ({ teams, problems }) => [menu("Team", "team_id", teams), menu("Problem", "problem", problems)],
+    h("div.row"),
+  );
 }
 
 export async function render(names) {
   const path = `/contests/${names.contest}`;
-  const [contest, board] = await Promise.all([get(path), get(`${path}/scoreboard`, null)]);
-  const teams = board.teams.map(({ id, name }) => [id, name]).sort(([, a], [, b]) => a.localeCompare(b));
-  const small = teams.length * board.instances.reduce((a, b) => a + b, 0) <= MOST_UNFILTERED;
+  const [head, about, page] = [contestHeader(), region(explanation), live(load, SECONDS)];
   const wanted = new URLSearchParams(location.search).get("team");
-  const team = filter([["", "All teams"], ...teams], wanted);
-  const problems = board.problems.map((name) => [name, name]);
-  const problem = filter([["", "All problems"], ...problems], small || wanted ? "" : board.problems[0]);
-  const results = h("div.stack.unbroken");
+  const chosen = new URLSearchParams(wanted ? { team_id: wanted } : {});
+  const menus = filters(chosen, page.refresh);
+  const rows = table(
+    "Instances",
+    ["Team", "Instance", "Started", "Commitment", ""],
+    cells,
+    "No scored instance to show.",
+  );
+  let first = true;
 
   async function load() {
-    const query = () =>
-      String(
-        new URLSearchParams(
-          [
-            ["team_id", team.value],
-            ["problem", problem.value],
-          ].filter(([, v]) => v),
-        ),
-      );
-    const asked = query();
-    const shown = await get(`${path}/instances?${asked}`).then(
-      ({ instances }) => listing(instances, contest),
-      (error) => notice("bad", error.message),
-    );
-    if (asked === query()) fill(results, shown);
+    const [contest, board] = await Promise.all([get(path), get(`${path}/scoreboard`, { bearer: null })]);
+    const teams = board.teams.map(({ id, name }) => [id, name]).sort(([, a], [, b]) => a.localeCompare(b));
+    const many = teams.length * board.instances.reduce((a, b) => a + b, 0) > MOST_UNFILTERED;
+    if (first && many && !wanted) chosen.set("problem", board.problems[0]);
+    first = false;
+    const { instances } = await get(`${path}/instances?${chosen}`);
+    head.update(contest);
+    about.update(contest);
+    menus.update({ teams, problems: contest.problems.map(({ name }) => [name, name]) });
+    rows.update(instances.map((instance) => ({ ...instance, revealed: contest.phase === "ended" })));
   }
 
-  await load();
-  const hidden = contest.phase === "frozen" && contest.you?.role !== "organiser";
-  return [
-    contestHeader(contest),
-    h(
-      "p.prose",
-      "When a scored attempt starts, the server publishes a salted hash of its target. ",
-      "The targets are revealed after the end, so anyone can check that none was changed.",
-    ),
-    hidden &&
-      notice("frozen", `Other teams' starts since ${clock(contest.freeze)} are hidden until the end.`),
-    h(
-      "section.card.stack",
-      h("div.row", { onchange: load }, field("Team", team), field("Problem", problem)),
-      results,
-    ),
-  ];
+  await page.start();
+  return [head.element, about.element, h("section.card.stack", menus.element, rows.element)];
 }

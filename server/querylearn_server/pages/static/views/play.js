@@ -1,25 +1,91 @@
-// The playground on an attempt, where queries are counted.
+// The playground on an attempt, where queries are counted. The answers shown are those of its transcript.
 
-import { getOwn } from "../api.js";
-import { bench } from "../bench.js";
-import { h, notice, region } from "../dom.js";
-import { attemptFacts, attemptHeader } from "../headers.js";
+import { post } from "../api/calls.js";
+import { attemptHeader, isYours, loadAttempt } from "../attempt/header.js";
+import { transcript } from "../attempt/transcript.js";
+import { askOracle } from "../playground/asking.js";
+import { bench } from "../playground/bench.js";
+import { confirmed } from "../ui/dialogs.js";
+import { h, region } from "../ui/dom.js";
+import { number } from "../ui/format.js";
+import { live } from "../ui/live.js";
+import { button, link, notice } from "../ui/parts.js";
 
-function standing({ status, number }) {
-  if (status !== "open") return notice("info", `This attempt is ${status}, and takes no more queries.`);
-  return number && notice("warning", "This attempt is scored: each query here adds to its cost.");
+const LATEST = 1000; // requests whose answers are listed
+const FINAL_SECONDS = 120;
+const CLOSED = {
+  solved: "This attempt is solved.",
+  submitted: "This attempt's final hypothesis has been handed in.",
+  abandoned: "This attempt was given up.",
+  expired: "This attempt's time is up.",
+  returned: "The organiser has given this attempt back. It does not count, and you may start a fresh one.",
+  withdrawn: "This attempt's target or contest was deleted.",
+};
+
+function standing(attempt, giveUp) {
+  const { status, contest, number } = attempt;
+  if (!isYours(attempt)) return notice("info", "Only its owner can ask queries in this attempt.");
+  const onward = contest && link(`/ui/contests/${contest}`, "Back to the problems");
+  if (status === "solved" && attempt.awaits_final) {
+    return notice(
+      "warning",
+      "This attempt is solved. Size counts too: hand in your smallest rules before the deadline.",
+    );
+  }
+  if (status !== "open") return notice("info", CLOSED[status], " ", onward);
+  return h(
+    "div.row.spread",
+    h(
+      "p.muted",
+      number ? "This attempt is scored: each new query adds to its cost." : "Each new query is counted.",
+      " Asking the same again here is free.",
+    ),
+    button("Give up", giveUp, { "data-key": "give up" }),
+  );
 }
 
-export async function render(names) {
-  const path = `/attempts/${names.attempt}`;
-  let attempt = await getOwn(path);
-  const head = h("div.stack");
-  const show = region(head, (now) => [attemptHeader(now), standing(now), h("div.card", attemptFacts(now))]);
-  show(attempt);
-  async function answered({ usage, equivalent }) {
-    attempt = { ...attempt, usage };
-    if (equivalent) attempt = await getOwn(path).catch(() => attempt); // the answer is on show whatever happens here
-    show(attempt);
+function older({ id, usage }) {
+  const timeline = link(`/ui/attempts/${id}`, "timeline");
+  return (
+    usage.requests > LATEST &&
+    h("p.muted", `These are the latest ${number(LATEST)} requests. The `, timeline, " has all.")
+  );
+}
+
+export async function render({ attempt: id }) {
+  const [path, log] = [`/attempts/${id}`, transcript(id, LATEST)];
+  const [head, foot] = [
+    region((attempt) => attemptHeader(attempt, standing(attempt, giveUp))),
+    region(older),
+  ];
+  const page = live(load);
+  let desk;
+
+  async function load() {
+    const attempt = await loadAttempt(id);
+    head.update(attempt);
+    if (!isYours(attempt)) return;
+    const ask = (kind, question) =>
+      askOracle(path, attempt, kind, question).finally(() => void page.refresh());
+    desk ??= bench(attempt, id, { ask, handIn: attempt.takes_final && handIn });
+    await log.catchUp(attempt);
+    desk.update(log.entries, (kind) => (kind === "final" ? attempt.awaits_final : attempt.status === "open"));
+    foot.update(attempt);
   }
-  return [head, bench(path, attempt, answered)];
+
+  const finish = (route, body) => () =>
+    post(`${path}/${route}`, body, { seconds: FINAL_SECONDS }).then(page.refresh);
+
+  function giveUp() {
+    const text = "It closes for good. A scored attempt counts as unsolved, and you can go on to the next.";
+    confirmed("Give up this attempt?", h("p", text), "Give it up", finish("abandon", {}));
+  }
+
+  function handIn(hypothesis) {
+    const text = "This closes the attempt for good: you can ask nothing more, and hand in nothing else.";
+    confirmed("Hand in these rules?", h("p", text), "Hand them in", finish("final", { hypothesis }));
+  }
+
+  await page.start();
+  return [head.element, desk?.element, foot.element];
 }

@@ -1,11 +1,14 @@
 // An attempt's target, once it may be seen.
 
-import { get, token } from "../api.js";
-import { careView, conceptView, summary } from "../concept.js";
-import { badge, button, codeBlock, facts, h, heading, notice } from "../dom.js";
-import { number } from "../format.js";
-import { attemptHeader } from "../headers.js";
-import { outputsText } from "../values.js";
+import { conceptView } from "../answers/concept.js";
+import { wordingFor } from "../answers/wording.js";
+import { get } from "../api/calls.js";
+import { token } from "../api/session.js";
+import { attemptHeading, resultFacts } from "../attempt/header.js";
+import { h, region } from "../ui/dom.js";
+import { shapeText } from "../ui/format.js";
+import { live } from "../ui/live.js";
+import { badge, button, card, codeBlock, download, facts, heading, link, notice } from "../ui/parts.js";
 
 const WHEN =
   "This target is not revealed. A scored one is shown to everyone once its contest has ended, " +
@@ -15,53 +18,67 @@ const WHEN =
 const ifVisible = (path) =>
   get(path).catch((error) => ([403, 404].includes(error.status) ? null : Promise.reject(error)));
 
-function download(name, data) {
-  const href = URL.createObjectURL(new Blob([JSON.stringify(data)], { type: "application/json" }));
-  h("a", { href, download: name }).click();
-}
-
-function audit(id, { commitment, salt, target }) {
-  return h(
-    "section.card.stack",
-    h("h2", "Check it"),
+function audit(id, { commitment, salt, committed, number }) {
+  const file = `target-${id}.json`;
+  return card(
+    "Check it",
+    h(
+      "p.prose",
+      "The server published this commitment when the attempt started. It is the SHA-256 of the salt and then the target file.",
+    ),
     facts([
       ["Commitment", h("code", commitment)],
       ["Salt", h("code", salt)],
     ]),
-    h("p.muted", "With the owner's token, this checks the commitment and every answer that the attempt got."),
-    codeBlock(`querylearn verify ${location.origin}/v1/attempts/${id}`),
     h(
       "div.row",
-      button("Download the target file", () => download(`${id}.json`, target)),
+      button("Download the target file", () => download(file, committed)),
     ),
+    codeBlock(`printf %s ${salt} | cat - ${file} | sha256sum`),
+    h(
+      "p.prose",
+      `This checks the commitment and every answer that the attempt got${number ? "" : ", with the owner's token"}:`,
+    ),
+    codeBlock(`querylearn verify ${location.origin}/v1/attempts/${id}`),
   );
+}
+
+function revealedView(id, reveal) {
+  const { target, contest, team, problem, number, final, result } = reveal;
+  const wording = wordingFor(target);
+  const about = facts([
+    ["Contest", link(`/ui/contests/${contest}`, contest)],
+    ["Team", h("bdi", team)],
+    ["Instance", number ? `${problem} #${number}` : `${problem}, practice`],
+    ["Shape", shapeText((target.inputs ?? target.variables).length, target.outputs)],
+    ...resultFacts(result ?? {}),
+  ]);
+  return [
+    h(
+      "div.card.stack",
+      about,
+      h("p", link(`/ui/contests/${contest}/instances`, "All of the contest's instances")),
+    ),
+    card("The target", conceptView(wording, target.concept, target.care)),
+    final && card("The final hypothesis", conceptView(wording, final)),
+    audit(id, reveal),
+  ];
 }
 
 export async function render({ attempt: id }) {
   const path = `/attempts/${id}`;
-  const [attempt, reveal] = await Promise.all([token() && ifVisible(path), ifVisible(`${path}/reveal`)]);
-  const head = attempt
-    ? attemptHeader(attempt)
-    : heading(reveal?.target.name ?? "Target", reveal && badge("revealed"));
-  if (!reveal) return [head, notice("info", WHEN)];
-  const { target } = reveal;
-  return [
-    head,
-    h(
-      "section.card.stack",
-      h(
-        "h2",
-        target.concept.type === "expr"
-          ? "The target is a formula"
-          : `The target is ${summary(target.concept)}`,
-      ),
-      facts([
-        ["Variables", number(target.variables.length)],
-        ["Outputs", outputsText(target.outputs)],
-      ]),
-      conceptView(target.concept, target),
-    ),
-    target.care && h("section.card.stack", h("h2", "EQ compared only where"), careView(target.care, target)),
-    audit(id, reveal),
-  ];
+  const head = region(({ attempt, problem }) =>
+    attempt ? attemptHeading(attempt) : heading(problem ?? "Target", problem && badge("revealed")),
+  );
+  const body = region((reveal) => (reveal ? revealedView(id, reveal) : notice("info", WHEN)));
+  let reveal;
+  async function load() {
+    if (reveal) return;
+    const attempt = token() && (await ifVisible(path));
+    reveal = await ifVisible(`${path}/reveal`);
+    head.update({ attempt, problem: reveal?.problem });
+    body.update(reveal);
+  }
+  await live(load).start();
+  return [head.element, body.element];
 }

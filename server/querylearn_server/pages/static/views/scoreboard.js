@@ -1,20 +1,23 @@
-// The live scoreboard. It asks as the public, so that it spends none of a team's rate, and so that
-// an organiser's screen shows nothing from the freeze unless the organiser asks for it.
+// The live scoreboard. It asks for the standings as the public, so that an organiser's screen shows nothing
+// from the freeze unless the organiser asks for it.
 
-import { get, token } from "../api.js";
-import { stepChart } from "../chart.js";
-import { choice, h, notice, region } from "../dom.js";
-import { clock, dateTime, dayAndHour, exactClock, number, tenths } from "../format.js";
-import { contestHeader } from "../headers.js";
-import { live } from "../live.js";
-import { standings } from "../standings.js";
+import { get } from "../api/calls.js";
+import { isOrganiser, session, token } from "../api/session.js";
+import { contestHeader, isFrozen } from "../contest/header.js";
+import { standings } from "../contest/standings.js";
+import { stepChart } from "../ui/chart.js";
+import { h, region } from "../ui/dom.js";
+import { clock, dateTime, dayAndHour, exactClock, number, tenths } from "../ui/format.js";
+import { checkbox } from "../ui/forms.js";
+import { live } from "../ui/live.js";
+import { choice, notice } from "../ui/parts.js";
 
 function phaseNotice({ phase, frozen, start, freeze }) {
   if (frozen) {
     const text = "What has been solved since then is hidden until the end, so the order may change.";
     return notice("frozen", h("b", `Frozen at ${dateTime(freeze)}. `), text);
   }
-  if (phase === "frozen") {
+  if (isFrozen({ phase, freeze })) {
     return notice("warning", h("b", "Organiser's view. "), "These figures are live; the teams' are frozen.");
   }
   if (phase === "upcoming") return notice("info", `The contest starts at ${dateTime(start)}.`);
@@ -26,7 +29,12 @@ function chartData(board, { times, teams }, measure) {
   const span = Math.min(board.now, board.end) - board.start;
   return {
     times,
-    series: teams.map((team) => ({ name: team.name, values: team[measure], dashed: team.baseline })),
+    series: teams.map((team) => ({
+      id: team.id,
+      name: team.name,
+      values: team[measure],
+      dashed: team.baseline,
+    })),
     hiddenUntil: board.frozen && board.now,
     timeText: span < 900 ? exactClock : span < 86400 ? clock : dayAndHour,
     valueText: measure === "score" ? tenths : number,
@@ -35,11 +43,11 @@ function chartData(board, { times, teams }, measure) {
 
 function leaders() {
   const chart = stepChart("The leaders over time");
-  let [measure, latest] = ["solved", null];
+  let [measure, latest] = ["score", null];
   const draw = () => chart.draw(chartData(...latest, measure));
   const picker = choice(
     "Measure",
-    { solved: "Solved", score: "Score" },
+    { score: "Score", solved: "Solved" },
     (name) => ((measure = name), draw()),
   );
   const element = h("section.card.stack", h("div.row.spread", h("h2", "The leaders"), picker), chart.element);
@@ -51,28 +59,26 @@ function leaders() {
   return { element, update };
 }
 
-export async function render({ contest }) {
-  const path = `/contests/${contest}`;
-  const you = token() ? (await get(path)).you : undefined;
-  const [head, chart, table] = [h("div.stack"), leaders(), standings(contest, you?.id)];
-  const unfrozen = h("input", { type: "checkbox", onchange: refresh });
-  const organiser = h("label.row", unfrozen, "Show what was solved in the freeze");
-  let board;
-  const showHead = region(head, () => [contestHeader(board), phaseNotice(board)]);
+export async function render({ contest: name }) {
+  const path = `/contests/${name}`;
+  const [head, status, page] = [contestHeader(), region(phaseNotice), live(load)];
+  const [chart, table] = [leaders(), standings(name, session.you?.id)];
+  const unfrozen = h("input", { type: "checkbox", onchange: page.refresh });
+  const organiser = checkbox("Show what was solved in the freeze", unfrozen);
 
-  async function refresh() {
+  async function load() {
     const asked = unfrozen.checked;
-    const ask = (part) => get(`${path}/${part}`, asked ? token() : null);
-    const [fresh, history] = await Promise.all([ask("scoreboard"), ask("history")]);
-    if (asked !== unfrozen.checked) return true;
-    board = fresh;
-    showHead([board.phase, board.frozen, board.start, board.freeze, board.end]);
-    organiser.hidden = you?.role !== "organiser" || board.phase !== "frozen";
+    const ask = (part) => get(`${path}/${part}`, { bearer: asked ? token() : null });
+    const [contest, board, history] = await Promise.all([get(path), ask("scoreboard"), ask("history")]);
+    if (asked !== unfrozen.checked) return;
+    const { phase, frozen, start, freeze } = board;
+    head.update(contest);
+    status.update({ phase, frozen, start, freeze });
+    organiser.hidden = !isOrganiser() || !isFrozen(board);
     chart.update(board, history);
-    table.update(board);
-    return board.phase !== "ended";
+    table.update({ ...board, scoring: contest.scoring });
   }
 
-  const goesOn = await refresh();
-  return [head, goesOn && live(refresh), organiser, chart.element, table.element];
+  await page.start();
+  return [head.element, status.element, organiser, chart.element, table.element];
 }

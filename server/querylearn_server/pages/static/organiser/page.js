@@ -1,0 +1,48 @@
+// What the organiser's pages share.
+
+import { change, get } from "../api/calls.js";
+import { failure } from "../api/http.js";
+import { isOrganiser } from "../api/session.js";
+import { contestHeader } from "../contest/header.js";
+import { live } from "../ui/live.js";
+import { tabs } from "../ui/parts.js";
+
+const SECONDS = 120; // that a change may take: a problem's file has to be read
+
+/**
+ * `load(contest)` brings the page's own parts up to date. `read` and `send` take a route under the contest's,
+ * and after a `send` the page shows what the server has made of it. `start` gives the head of the page.
+ */
+export function organiserPage(name, section, load) {
+  if (!isOrganiser()) throw failure("This page needs an organiser's token.", { status: 401 });
+  const [path, base, head] = [`/contests/${name}`, `/ui/contests/${name}/organise`, contestHeader()];
+  const read = (route, options) => get(path + route, options);
+  const page = live(async () => {
+    const contest = await read("");
+    await load(contest);
+    head.update(contest);
+  });
+
+  async function send(method, route, body = {}) {
+    const reply = await change(method, path + route, body, { seconds: SECONDS });
+    page.refresh();
+    return reply;
+  }
+
+  async function start() {
+    await page.start();
+    const sections = [
+      [base, "Event"],
+      [`${base}/teams`, "Teams"],
+      [`${base}/problems`, "Edit problems"],
+    ];
+    return [
+      head.element,
+      tabs(
+        "Organise",
+        sections.map(([href, text]) => [href, text, text === section]),
+      ),
+    ];
+  }
+  return { name, base, read, send, start };
+}

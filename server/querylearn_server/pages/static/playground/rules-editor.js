@@ -1,0 +1,80 @@
+// Writing a hypothesis as a rules file does. The server reads the text; the tab keeps the draft.
+
+import { h } from "../ui/dom.js";
+import { CODE, field } from "../ui/forms.js";
+import { paged } from "../ui/lists.js";
+import { awaited, button, lazy } from "../ui/parts.js";
+
+const KEYS = ["if ", " then ", "\nelse ", " & ", " | ", "!", "(", ")", '"'];
+const COMPARISONS = [" = ", " < ", " >= ", " in ("];
+const EXAMPLES = {
+  boolean: "a & !b | c",
+  bits: "output = a & !b",
+  numbers: "if a & !b then 1.5\nelse 0",
+};
+const EXAMPLE = 'if a & !b then "one"\nelse "other"';
+const SYNTAX = [
+  ['if a & !b then "x"', "One rule a line. The first that holds gives the value"],
+  ['else "y"', "The value where no rule holds"],
+  ["& | ! ^", "And, or, not, exclusive or"],
+  ["18 <= age < 65 & region in (eu, uk)", "Tests of numbers and categories"],
+  ["4.99 + 0.5 * weight", "A number that depends on the inputs"],
+  ["a & !b", "With a yes-or-no target, a condition alone will do"],
+  ["carry = a & b", "With output bits, so will a line for each"],
+  ["`unit price`", "A name with spaces or signs"],
+];
+
+/** The syntax, and buttons that type what is slow to reach on a phone's keyboard. */
+function help({ inputs }, wording, type) {
+  const key = (text) => button(text.trim(), () => type(text));
+  const line = ([code, meaning]) => h("div", h("dt", h("code", code)), h("dd", meaning));
+  const keypad = (names) =>
+    paged(h("div.row.keypad"), [...KEYS, ...(inputs ? COMPARISONS : []), ...names], key, 70);
+  return lazy("Names, operators and syntax", () => [
+    awaited(wording.names(), keypad),
+    h("dl.syntax", SYNTAX.map(line)),
+  ]);
+}
+
+/** Selects the word at the line and column that a message names. */
+function selectFault(area, message) {
+  const [, line, column] = message.match(/line (\d+), column (\d+)/) ?? [];
+  if (!line) return;
+  const before = area.value.split("\n").slice(0, line - 1);
+  const start = before.reduce((sum, text) => sum + text.length + 1, column - 1);
+  area.setSelectionRange(start, start + area.value.slice(start).match(/^\S*/)[0].length);
+}
+
+/** `draft` is a kept text. Every change to it is announced by an `input` event on the element. */
+export function rulesEditor(oracle, wording, draft) {
+  const placeholder = `For example:\n${EXAMPLES[oracle.outputs.type] ?? EXAMPLE}`;
+  const area = h("textarea", { ...CODE, name: "/text", rows: 6, required: true, placeholder });
+  area.value = draft.get();
+  area.addEventListener("input", () => draft.set(area.value));
+  area.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) area.form.querySelector("button[value]:enabled")?.click();
+  });
+
+  function insert(text, start = area.selectionStart, end = area.selectionEnd) {
+    area.setRangeText(text, start, end, "end");
+    area.dispatchEvent(new Event("input", { bubbles: true }));
+    area.focus();
+  }
+
+  async function read() {
+    try {
+      return await wording.read(area.value);
+    } catch (error) {
+      selectFault(area, error.message);
+      throw error;
+    }
+  }
+
+  return {
+    element: h("div.stack", field("Rules", area, "Ctrl+Enter sends them"), help(oracle, wording, insert)),
+    text: () => area.value,
+    read,
+    /** It goes first, where it overrides the others. */
+    addRule: ({ rule }) => insert(`${rule}\n`, 0, 0),
+  };
+}
