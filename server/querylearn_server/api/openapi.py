@@ -1,10 +1,11 @@
 """The OpenAPI 3.1 document, and the page that shows it with no outside assets."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 import flask_smorest
-from flask import Flask
+from flask import Flask, Response
 from flask_swagger_ui import get_swaggerui_blueprint
 from marshmallow import Schema
 
@@ -12,10 +13,20 @@ from querylearn_schemas.model.concepts import CONCEPT_SCHEMAS
 from querylearn_schemas.model.inputs import INPUT_SCHEMAS
 from querylearn_schemas.model.lattices import LATTICE_SCHEMAS
 from querylearn_schemas.protocol.bodies import NAME_PATTERN, ProblemSchema
+from querylearn_schemas.protocol.fields import Json
 
-from .base import NameConverter
+from ..oracles import catalogue
+from .base import Blueprint, NameConverter, backend, reply
+from .examples import prefill
 from .meta import VERSION
 from .problems import CONTENT_TYPE
+
+
+def _keep_query_parameters(operation: Json, declared: Json, **_: Any) -> Json:
+    """flask-smorest lets the parameters given to `doc`, such as the key's header, replace those it found."""
+    if given := declared.get("manual_doc", {}).get("parameters"):
+        declared["manual_doc"]["parameters"] = [*operation.get("parameters", []), *given]
+    return operation
 
 
 class Api(flask_smorest.Api):  # type: ignore[misc]
@@ -35,6 +46,11 @@ class Api(flask_smorest.Api):  # type: ignore[misc]
             get_swaggerui_blueprint("/docs", "/openapi.json", page | {"oauth2RedirectUrl": ""})
         )
 
+    def register_blueprint(self, blp: Blueprint) -> None:
+        if _keep_query_parameters not in blp._prepare_doc_cbks:
+            blp._prepare_doc_cbks.append(_keep_query_parameters)
+        super().register_blueprint(blp)
+
     def _add_union(self, name: str, schemas: Mapping[str, Schema]) -> None:
         """A choice of objects, told apart by their `type`."""
         choices = []
@@ -43,6 +59,11 @@ class Api(flask_smorest.Api):  # type: ignore[misc]
             choice["properties"]["type"] = {"const": kind}
             choices.append(choice | {"title": kind, "description": schema.__doc__})
         self.spec.components.schema(name, {"oneOf": choices})
+
+    def _openapi_json(self) -> Response:
+        """The examples name a target that this server has."""
+        prefill(document := deepcopy(self.spec.to_dict()), catalogue.showcase(backend()))
+        return reply(document)
 
     def _register_responses(self) -> None:
         problem = {"description": "A problem", "content": {CONTENT_TYPE: {"schema": ProblemSchema}}}
