@@ -95,9 +95,9 @@ class Caller(Called):
 
     def _retry(self, failed: _Try, error: BaseException) -> _Try:
         failures, point = failed.failures + 1, self.inputs.dump(failed.points[0])
-        wait = pause(failures, self._policy.retries, getattr(error, "retry_after", None))
+        wait = pause(failures, self._policy.retries, asked := getattr(error, "retry_after", None))
         if wait is not None and not isinstance(error, Rejected):
-            return _Try(failed.points, failures, wait)
+            return _Try(failed.points, failures, wait if asked or failures > 1 else 0)
         where = f"on {len(failed.points):,} cases" if len(failed.points) > 1 else f"at {point}"
         message = f"the call {where} failed{f' {failures} times' * (failures > 1)}: {_described(error)}"
         if not self._policy.batched and (

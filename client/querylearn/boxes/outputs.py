@@ -116,7 +116,7 @@ class Outputs:
 
     def _text_form(self, value: Any) -> Json:
         if dataclasses.is_dataclass(value) or isinstance(value, Mapping):
-            items = value.items() if isinstance(value, Mapping) else vars(value).items()
+            items = (value if isinstance(value, Mapping) else dataclasses.asdict(value)).items()
             return {label(key): self._text_form(item) for key, item in items}
         if _is_compound(value):
             listed = list(map(self._text_form, value))

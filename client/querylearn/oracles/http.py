@@ -1,7 +1,7 @@
 """JSON over HTTP, with time-outs, retries and typed errors.
 
-Every POST has one idempotency key for all its tries, so a retry is never charged twice. The token goes to
-the given host alone: redirects are not followed.
+Every POST or PATCH has one idempotency key for all its tries, so a retry is never charged twice. The token
+goes to the given host alone: redirects are not followed.
 """
 
 import itertools
@@ -37,6 +37,7 @@ RETRIES = 10
 MAX_WAIT = 300.0  # a longer Retry-After is an error
 MAX_REPLY_BYTES = 2**29
 
+_KEYED = ("POST", "PATCH")
 _PASSING = {408, 429, 500, 502, 503, 504}
 _BY_TYPE: dict[str, type[QueryLearnError]] = {
     ErrorType.BUDGET_EXCEEDED.type: BudgetExceeded,
@@ -112,7 +113,7 @@ class Http:
         """The status and body of a successful reply."""
         url = self.url + path
         headers = {} if body is None else {"Content-Type": "application/json"}
-        if method == "POST":
+        if method in _KEYED:
             headers["Idempotency-Key"] = f'"{uuid.uuid4().hex}"'
         for failures in itertools.count(1):
             try:
@@ -178,7 +179,7 @@ class Http:
 
 def _passing(method: str, status: int, content: bytes) -> bool:
     """Whether a refusal may pass. The Idempotency-Key draft answers 409 while a key's first try runs."""
-    if status == 409 and method == "POST":
+    if status == 409 and method in _KEYED:
         return (_json_object(content) or {}).get("type") != ErrorType.CONFLICT.type
     return status in _PASSING
 

@@ -15,7 +15,9 @@ from ..cache import Cache
 from ..earlier import Dispute, EarlierAnswers
 from .settings import Testing, close
 
-_GROWTH = 8  # a step is an eighth of what has passed, so at most that share is spent past an error
+# A step is this share of what has passed, so no more than that is spent past an error. Where calls go side by
+# side, each step ends in a wait for its slowest, so there the steps grow faster.
+_GROWTH, _WIDE_GROWTH = 1 / 8, 1 / 2
 
 
 class CachedSource(Protocol):
@@ -52,7 +54,8 @@ class Calls:
     def in_steps(self, points: Iterator[Point], keep: float = 0) -> Generator[list[Point], None, bool]:
         """Batches that leave `keep` calls of the budget. Returns whether that was all of the points."""
         passed, width = 0, self._oracle.buyer.width
-        while batch := list(islice(points, width * (1 + passed // _GROWTH // width))):
+        growth = _GROWTH if width == 1 else _WIDE_GROWTH
+        while batch := list(islice(points, width * (1 + int(passed * growth) // width))):
             now, before = self._oracle.cache.values, self._oracle.earlier.values
             new = [i for i, point in enumerate(batch) if point not in now and point not in before]
             if len(new) > (room := max(0, self.left - keep)):
