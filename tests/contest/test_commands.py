@@ -70,7 +70,7 @@ def test_the_example_contest_from_file_to_audit(server, run, tmp_path):
     for wrong in ["-o", tmp_path / "r.html"], ["-o", tmp_path / "r.json", "--format", "grades-csv"]:
         run(admin, "contest", "export", name, *wrong, status=2)
     assert not list(tmp_path.glob("r.*"))
-    assert "6 attempts. First: [b]Green" in run("", "verify", f"{server.url}/v1/contests/{name}")
+    assert "6 attempts. First: [b]Green" in run("", "verify", f"{server.url}/ui/contests/{name}")
     run(admin, "contest", "delete", name, "--yes")
     assert "no contest" in run("", "contest", "show", name, status=1)
 
@@ -129,7 +129,7 @@ def archive(server, tmp_path_factory):
 
 
 def test_an_archive_opens_and_names_its_winner_without_a_server(archive, run):
-    for source in archive, archive.with_suffix(".zip"):
+    for source in archive, archive / "index.html", archive.with_suffix(".zip"):
         found = json.loads(run("", "verify", source, "--json"))
         assert (found["winners"], found["attempts"], found["proved"]) == (["<b>A</b>"], 4, 4)
     for page in archive.rglob("*.html"):

@@ -92,6 +92,13 @@ def test_a_files_marks_show_nowhere_before_the_end(api):
     assert (right.get()["result"]["exact"], game.board()["A"]["score"]) == (True, 50)
 
 
+def test_an_edit_does_not_let_a_files_marks_out_early(server):
+    game = game_of(server, target=secret_table(), partial_credit=1)
+    ok((attempt := game.probe("A")).post("final", attempt.right))
+    ok(game.edit(partial_credit=0))
+    assert (game.export()["scoreboard"]["teams"][0]["solved"], game.board()["A"]["solved"]) == (1, 0)
+
+
 def test_a_small_hypothesis_earns_more_also_after_the_yes(api):
     generator = {"kind": "monotone-dnf", "variables": 6, "terms": 1, "term_size": 2}
     game = Game(

@@ -39,14 +39,14 @@ def verify(
 
     remote, path, prover = source.startswith(("http://", "https://")), Path(source), audit.installed_prover()
     found: Audit | ContestAudit
-    if (
-        re.search(r"/v1/contests/[^/]+/?$", source)
-        if remote
-        else path.is_dir() or path.suffix.lower() == ".zip"
-    ):
+    if contest := _contest_in(source, remote):
         if commitment or reveal or save:
             raise click.UsageError("--commitment, --reveal and --save are for one attempt, not a contest")
-        found = audit.verify_contest(source, None, prover) if remote else audit.verify_archive(path, prover)
+        found = (
+            audit.verify_contest(contest, None, prover)
+            if remote
+            else audit.verify_archive(Path(contest), prover)
+        )
         heading = (
             f"The standings follow from the {found.attempts:,} attempts. First: {', '.join(found.winners)}"
         )
@@ -61,6 +61,17 @@ def verify(
     else:
         _echo(found, heading)
     sys.exit(1 if found.faults else 0)
+
+
+def _contest_in(source: str, remote: bool) -> str | None:
+    """The contest that a source names, if it names one: its URL, also by way of its page, or its archive."""
+    if remote:
+        found = re.fullmatch(r"(.+)/(?:v1|ui)/contests/([^/]+)/?", source)
+        return found and f"{found[1]}/v1/contests/{found[2]}"
+    path = Path(source)
+    if path.name in ("index.html", "contest.json") and path.with_name("index.html").is_file():
+        return str(path.parent)
+    return source if path.is_dir() or path.suffix.lower() == ".zip" else None
 
 
 def _echo(found: "Audit | ContestAudit", heading: str) -> None:

@@ -24,7 +24,8 @@ class Board:
         problems = [problem for problem in organising.visible(contest, rules, caller) if not problem.void]
         self._terms = [problem.terms for problem in problems]
         hides = schedule.phase(contest) != "ended" and not organising.is_organiser(caller)
-        self._withheld = [hides and problem.takes_final and bool(problem.curated) for problem in problems]
+        secret = [hides and problem.curated is not None for problem in problems]
+        self._withheld = [hidden and p.takes_final for hidden, p in zip(secret, problems, strict=True)]
         self._frozen_since = organising.frozen_since(contest, caller)
         self._as_of: float = self._frozen_since or min(contest.now, contest.closes)
         self._scorer = Scorer(rules.settings["scoring"], self._terms, self._teams)
@@ -32,7 +33,7 @@ class Board:
         row = _positions(entries.team_ids, [team["id"] for team in self._teams])[entries.results.team]
         column = _positions(tuple(rules.problems), [p.name for p in problems])[entries.results.problem]
         seen = (row >= 0) & (column >= 0) & (entries.time < (self._frozen_since or np.inf))
-        seen &= ~(entries.is_final & np.array([*self._withheld, False])[column])
+        seen &= ~(entries.is_final & np.array([*secret, False])[column])
         self._results, self._time = (
             entries.results._replace(team=row, problem=column).only(seen),
             entries.time[seen],
