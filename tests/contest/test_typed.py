@@ -50,6 +50,7 @@ def test_every_kind_of_typed_problem_is_played_archived_and_verified(server, tmp
     ql.Contest(game.name, server.url, server.token).archive(tmp_path)
     found = audit.verify_archive(tmp_path, Teacher)
     assert (found.faults, found.winners, found.proved) == ([], ["A"], 5)
+    assert all("<pre>" in page.read_text("utf-8") for page in tmp_path.glob("attempts/*.html"))
     page, record = (tmp_path / f"attempts/{played[1].attempt['id']}.{ending}" for ending in ("html", "json"))
     assert "age = " in page.read_text("utf-8")
     forged = json.loads(record.read_bytes())

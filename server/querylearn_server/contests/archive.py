@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -10,10 +11,12 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from querylearn_schemas.formats.writing import export as export_target
+from querylearn_schemas.model.concepts import Tree, TypedConcept
 from querylearn_schemas.model.concepts.conditions import spell_point
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.model.transcript import read_entry
 from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import LimitExceeded, Undecided
 from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
@@ -21,6 +24,7 @@ from ..errors import Refusal
 from ..oracles import attempts
 from ..storage import results
 from ..storage.accounts import Account
+from ..teacher import Teacher
 from . import export, files, organising, reveals, schedule
 
 _PRINTED_SIZE = 2000  # of a target that a page spells out
@@ -72,11 +76,21 @@ def _record(backend: Backend, attempt_id: str, organiser: Account) -> dict[str, 
 
 
 def _page(backend: Backend, outcome: Json, record: Json, organiser: Account) -> str:
-    target = backend.target(attempts.find(backend, organiser, outcome["attempt"]).target_id)
-    text = export_target(target, "text") if target.concept.size <= _PRINTED_SIZE else None
+    attempt = attempts.find(backend, organiser, outcome["attempt"])
+    target, text = backend.target(attempt.target_id), None
+    concept = target.concept.concept if isinstance(target.concept, TypedConcept) else target.concept
+    is_tree = isinstance(concept, Tree) and concept.constant_leaves is not None and not concept.shares_splits
+    if target.concept.size <= _PRINTED_SIZE:
+        with suppress(LimitExceeded, Undecided):  # finding short rules is slow, and a tree needs none
+            form = "tree" if is_tree else "text"
+            text = backend.oracles.run(attempt.target_id, attempt.seed, _printed, form, heavy=not is_tree)
     answers = list(islice(_answers(record["entries"], target), _PRINTED_ANSWERS + 1))
     shown = {"answers": answers[:_PRINTED_ANSWERS], "more": len(answers) > _PRINTED_ANSWERS}
     return _pages.get_template("attempt.html").render(attempt=outcome, target=text, **shown)
+
+
+def _printed(teacher: Teacher, form: str) -> str:
+    return export_target(teacher.target, form)
 
 
 def _answers(entries: list[Json], target: Target) -> Iterator[tuple[int, str, Json, Json]]:
