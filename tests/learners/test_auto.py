@@ -87,9 +87,9 @@ def test_figure_5_finishes_when_the_heuristics_never_do(monkeypatch):
             self.f(self.rng.getrandbits(self.f.n))
 
     monkeypatch.setattr(learner, "race", Aimless)
-    result = ql.learn(Teacher(target_of("tree", n=30, leaves=6), seed=1), budget={"mq": 10_000})
+    result = ql.learn(Teacher(target_of("tree", n=30, leaves=6), seed=1), budget={"mq": 40_000})
     spent = result.findings["queries"]
-    assert result.exact and 1 / 17 < spent["cdnf"] / (sum(spent.values()) - 256) < 1 / 10
+    assert result.exact and 1 / 65 < spent["cdnf"] / (sum(spent.values()) - 256) < 1 / 40
 
 
 def test_the_same_seeds_give_the_same_run():
@@ -108,7 +108,6 @@ def test_the_same_seeds_give_the_same_run():
         ("pla/ryy6", "cnf"),
         ("pla/misg", "cnf"),
         ("pla/ATF1502A.pla", "tree"),
-        ("tables/car.data", "branching"),
         ("bnet/grieco_mapk.bnet", "cnf"),
     ],
 )

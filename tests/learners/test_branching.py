@@ -4,33 +4,85 @@ import itertools
 from random import Random
 
 import querylearn as ql
-from querylearn.learners.branching.ordering import sifted
+from querylearn.learners.branching.diagram import Diagram
+from querylearn.learners.branching.ordering import reordered, sifted
+from querylearn.learners.branching.program import Program
+from querylearn.oracles.cached_target import View
+from querylearn_schemas.model.lattices import Bits
 from querylearn_server import Teacher
 from tests.learners.targets import expression, learn_exactly
 
 
-def levels_of(f, order):
-    """The least levelled program of a function of a set of variables, by listing its subfunctions."""
-    settings = itertools.product([False, True], repeat=len(order))
-    states, levels = [tuple(f(set(itertools.compress(order, bits))) for bits in settings)], []
+def random_diagram(rng, n=7, roots=3):
+    """The diagram of some random DNFs, in the declared order, and their truth tables."""
+    diagram, tables = Diagram(list(range(n)), [0, 1]), []
+
+    def node(table, variable=0):
+        if len(table) == 1:
+            return ~table[0]
+        return diagram.split(variable, node(table[::2], variable + 1), node(table[1::2], variable + 1))
+
+    for root in range(roots):
+        terms = [sum(1 << i for i in rng.sample(range(n), 2)) for _ in range(3)]
+        tables.append([int(any(x & term == term for term in terms)) for x in range(1 << n)])
+        diagram.roots[root] = node(tables[-1])
+    return diagram, tables
+
+
+def least_nodes(tables, order):
+    """By listing the subfunctions at each level."""
+    points = [
+        sum(1 << v for v, bit in zip(order, bits, strict=True) if bit)
+        for bits in itertools.product([0, 1], repeat=len(order))
+    ]
+    states, count = {tuple(table[x] for x in points) for table in tables}, 0
     for _ in order:
         halves = [(table[: len(table) // 2], table[len(table) // 2 :]) for table in states]
-        states = list(dict.fromkeys(itertools.chain(*halves)))
-        levels.append([(states.index(low), states.index(high)) for low, high in halves])
-    return levels
+        count += sum(low != high for low, high in halves)
+        states = set(itertools.chain(*halves))
+    return count
 
 
-def test_sifting_saves_the_states_that_it_says():
-    rng, order = Random(0), list(range(7))
+def test_another_order_keeps_the_functions_and_is_reduced():
+    rng, saved = Random(0), 0
     for _ in range(20):
-        terms = [set(rng.sample(order, 2)) for _ in range(3)]
+        diagram, tables = random_diagram(rng)
+        better, other = sifted(diagram, longest=3), reordered(diagram, rng.sample(range(7), 7))
+        for result in (better, other):
+            assert [[result.value(node, x) for x in range(128)] for node in result.roots.values()] == tables
+            assert len(result.splits) == least_nodes(tables, result.order)
+        assert len(better.splits) <= len(diagram.splits)
+        saved += len(diagram.splits) - len(better.splits)
+    assert saved > 50
 
-        def f(ones, terms=terms):
-            return sum(term <= ones for term in terms) % 3
 
-        better, saved = sifted(order, before := levels_of(f, order))
-        assert sorted(better) == order
-        assert saved == sum(map(len, before)) - sum(map(len, levels_of(f, better))) >= 0
+def test_a_program_adopts_a_diagram_without_a_query_and_mends_what_is_false():
+    rng = Random(0)
+    for _ in range(10):
+        (believed, _), (_, tables) = random_diagram(rng), random_diagram(rng)
+        f = View(7, Bits(3), lambda xs, t=tables: [sum(t[k][x] << k for k in range(3)) for x in xs])
+        program = Program(f, by_bit=True)
+        for _ in range(3):
+            program.add_root()
+        for variable in range(7):
+            program.insert(variable, variable)
+        for root in range(3):
+            program.start(root, 0)
+            for x in range(128):
+                program.correct(root, x)
+        asked = len(f.known())
+        program.adopt(believed)
+        assert len(f.known()) == asked
+        assert all(
+            program.diagram().value(program.diagram().roots[0], x) == believed.value(believed.roots[0], x)
+            for x in range(0, 128, 5)
+        )
+        for root in range(3):
+            program.start(root, 0)
+        for _, root, x in itertools.product(range(4), range(3), range(128)):
+            program.correct(root, x)
+        mended = program.diagram()
+        assert [[mended.value(mended.roots[k], x) for x in range(128)] for k in range(3)] == tables
 
 
 def test_a_parity_has_two_nodes_a_variable():

@@ -47,7 +47,7 @@ def test_evidence_finds_exactly_the_edges_and_the_refuting_points(lattice):
 def test_a_fit_asks_nothing_and_fits_every_known_point(kind, lattice):
     target = target_of("tree", lattice, 3)
     seen, f = sampled(target, 40), function_of(target)
-    known, cover = list(seen.points), kind(seen)
+    known, cover = list(seen.points), kind(seen, Random(0))
     assert 0 < cover.size(10_000) < 10_000
     fitted = cover.step().to_json(seen.f.lattice)
     assert [point for point, _ in seen.f.known()] == known

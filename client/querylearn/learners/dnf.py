@@ -7,29 +7,35 @@ next literal. Where the known points already speak for a term, it is taken witho
 There is no worst-case bound: a term may mix the literals of several of the target's terms.
 """
 
-from math import log2
+from collections import Counter
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from querylearn_schemas.model.concepts import Cnf, Concept, Dnf
 from querylearn_schemas.model.lattices import BOOLEAN, Value
-from querylearn_schemas.model.points import bits_of, mask_of
+from querylearn_schemas.model.points import bits_of, mask_of, to_matrix
+from querylearn_schemas.model.wires import Slices
 
 from ..oracles.cached_target import CachedTarget, Learning, Mapped
 from .edges import find_edge
 from .evidence import Evidence
+from .prices import Tester
 from .steps import Entrant, as_generator, bitwise
 
 _CONVINCING = 2  # a term is taken without a query if it covers this many new points for each literal
+_TESTS = 2  # of a new term; each has an even chance to show a missing literal
+_POOL = 1024  # the random points among which a test is sought
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative
 
 
 def dnf(f: CachedTarget, rng: Random) -> Learning:
-    return as_generator(f, bitwise(Evidence(f), Cover))
+    return as_generator(f, bitwise(Evidence(f), lambda seen: Cover(seen, rng)))
 
 
 def cnf(f: CachedTarget, rng: Random) -> Learning:
-    return as_generator(f, bitwise(Evidence(f), DualCover))
+    return as_generator(f, bitwise(Evidence(f), lambda seen: DualCover(seen, rng)))
 
 
 class _Term(NamedTuple):
@@ -49,8 +55,9 @@ class _Term(NamedTuple):
 class Cover(Entrant):
     """Terms that cover the known points. `step` finds them with queries, and `size` without."""
 
-    def __init__(self, seen: Evidence) -> None:
-        self._seen = seen
+    def __init__(self, seen: Evidence, rng: Random) -> None:
+        self._seen, self._rng, self._tester = seen, rng, Tester(seen)
+        self._tested = Counter[tuple[int, int]]()
         self._leq, self._meet = seen.f.lattice.leq, seen.f.lattice.meet
         self._terms: list[_Term] = []
         self._negatives: dict[Value, int] = {}  # for each value of a term, as of the last `_update`
@@ -68,8 +75,25 @@ class Cover(Entrant):
             self._terms.append(self._grow(self._seed(uncovered), uncovered))
         else:
             self._drop_redundant()
-            return self._concept()
+            if not self._tester.refutes(hypothesis := self._concept(), self._test_point):
+                return hypothesis
         return None
+
+    def _test_point(self) -> int:
+        """A random point in a new term alone, where a literal may be missing, or else in no term."""
+        cubes = [term.literals() for term in self._terms]
+        ones, zeros = cube = next((cube for cube in cubes if self._tested[cube] < _TESTS), (0, 0))
+        self._tested[cube] += 1
+        alone = (1 << _POOL) - 1
+        columns = [
+            alone * (ones >> i & 1) if (ones | zeros) >> i & 1 else self._rng.getrandbits(_POOL)
+            for i in range(self._seen.f.n)
+        ]
+        pool = Slices(columns, _POOL)
+        for other in cubes:
+            alone = alone & ~pool.term(*other) or alone
+        k = alone.bit_length() - 1
+        return mask_of(i for i, column in enumerate(columns) if column >> k & 1)
 
     def size(self, limit: float) -> float:
         self._update()
@@ -124,7 +148,7 @@ class Cover(Entrant):
     def _seed(self, uncovered: int) -> _Term:
         """The latest uncovered point. Meets cut its value down: in a product, to one component."""
         k = uncovered.bit_length() - 1
-        point, value = self._seen.points[k], self._seen.values[k]
+        point, value = self._seen.points[k], self._seen.value(k)
         reached = self._reached(point)
         for other in self._seen.having:
             if not self._leq(other, value) and not self._leq(part := self._meet(value, other), reached):
@@ -160,16 +184,15 @@ class Cover(Entrant):
         """Add the seed's literals by Quinlan's FOIL gain, which is doubled for a variable with an edge."""
         seen, negatives = self._seen, self._intruders(term)
         wanted &= ~negatives
-        agreeing = {i: seen.agreeing(term.seed, i) for i in range(seen.f.n)}
+        seed, proved = to_matrix([term.seed, seen.relevant], seen.f.n)
         while negatives:
-            gains, p, q = {}, wanted.bit_count(), negatives.bit_count()
-            for i, points in agreeing.items():
-                if (left := (negatives & points).bit_count()) < q:
-                    kept = (wanted & points).bit_count()
-                    gains[i] = kept * log2(kept * (p + q) / (p * (kept + left))) * (1 + (i in seen.on_edges))
-            best = max(gains, key=gains.__getitem__)
-            term, wanted, negatives = term.adding(best), wanted & agreeing[best], negatives & agreeing[best]
-            agreeing = {i: agreeing[i] for i in gains}
+            p, q = wanted.bit_count(), negatives.bit_count()
+            ones = np.bitwise_count(seen.packed([wanted, negatives])[:, None] & seen.words).sum(2, np.intp)
+            kept, left = np.where(seed, ones, [[p], [q]] - ones)
+            gains = kept * np.log2(kept / (kept + left) * ((p + q) / p)) * (1 + proved)
+            best = int(np.where(left < q, gains, -np.inf).argmax())
+            agreeing = seen.agreeing(term.seed, best)
+            term, wanted, negatives = term.adding(best), wanted & agreeing, negatives & agreeing
         return self._pruned(term)
 
     def _pruned(self, term: _Term) -> _Term:
@@ -206,8 +229,8 @@ class SharedCover(Cover):
 
     weight = 1.6
 
-    def __init__(self, seen: Evidence) -> None:
-        super().__init__(seen)
+    def __init__(self, seen: Evidence, rng: Random) -> None:
+        super().__init__(seen, rng)
         self._shared: dict[tuple[int, int], Value] = {}  # by a term's literals, as of the last `_update`
 
     def _update(self) -> None:
@@ -230,8 +253,8 @@ class SharedCover(Cover):
 class DualCover(Cover):
     """The same learner with the order of the values reversed. A term is where a clause fails."""
 
-    def __init__(self, seen: Evidence) -> None:
-        super().__init__(seen)
+    def __init__(self, seen: Evidence, rng: Random) -> None:
+        super().__init__(seen, rng)
         lattice = seen.f.lattice
         self._leq, self._meet = lambda a, b: lattice.leq(b, a), lattice.join
 

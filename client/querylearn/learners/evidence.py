@@ -4,44 +4,32 @@ A set of known points is an integer: bit k stands for the k-th point that became
 """
 
 from collections import defaultdict
-from functools import cached_property, partial
+from functools import cached_property
 
-from querylearn_schemas.model.concepts import Concept
-from querylearn_schemas.model.lattices import BOOLEAN, Value
-from querylearn_schemas.model.points import mask_of
+import numpy as np
+from numpy.typing import NDArray
+
+from querylearn_schemas.model.concepts import Cnf, Concept, Dnf, PerBit
+from querylearn_schemas.model.lattices import BOOLEAN, Bits, Value
+from querylearn_schemas.model.points import bits_of, mask_of
 from querylearn_schemas.model.wires import Slices
 
 from ..oracles.cached_target import CachedTarget, Labelled, Mapped
 from .edges import Edge
 from .table import Table
 
-
-class _Points:
-    """What all views of one box share: the points, their columns, and which of them are neighbours."""
-
-    def __init__(self, n: int) -> None:
-        self.table = Table(n)
-        self.neighbours: list[tuple[int, int]] = []  # pairs of positions, by the later of the two
-        even = mask_of(range(0, n, 2))
-        self._halves = [(half, defaultdict[int, list[int]](list)) for half in (even, ~even)]
-
-    def extend(self, new: list[int]) -> None:
-        start, points = len(self.table.rows), self.table.rows
-        self.table.extend(new)
-        for k, point in enumerate(new, start):
-            for half, buckets in self._halves:  # neighbours agree on all of one half of the variables
-                bucket = buckets[point & half]
-                self.neighbours += [(j, k) for j in bucket if (points[j] ^ point).bit_count() == 1]
-                bucket.append(k)
+Words = NDArray[np.uint64]
 
 
 class Evidence:
     """What is known of `f` as of the last `update`."""
 
-    def __init__(self, f: CachedTarget, shared: _Points | None = None) -> None:
-        self.f = f
-        self._shared = shared or _Points(f.n)
-        self.points = self._shared.table.rows
+    sharing = 1  # the output bits, this one included, that one EQ serves
+
+    def __init__(self, f: CachedTarget) -> None:
+        self.f, self.count = f, 0
+        self._table = Table(f.n)
+        self.points = self._table.rows
         self.values: list[Value] = []
         self.having: dict[Value, int] = defaultdict(int)  # the points with each value
         self.relevant = 0  # the mask of the variables with an edge
@@ -49,46 +37,64 @@ class Evidence:
         self.edges: list[Edge] = []
         self.edges_on = [0] * f.n  # for each variable, the positions of its edges
         self.edge_points = Table(f.n)
-        self._pairs = 0
-
-    @cached_property
-    def bits(self) -> list["Evidence"]:
-        """The evidence on each bit of a `bits` output."""
-        width = self.f.lattice.top.bit_length()
-        return [Evidence(Mapped(self.f, BOOLEAN, partial(_bit, i)), self._shared) for i in range(width)]
+        width = f.lattice.top.bit_length() if isinstance(f.lattice, Bits) else 0
+        self.outputs = Table(width)
+        self.bits: list[Evidence] = [_Bit(self, i) for i in range(width)]  # of a `bits` output
+        even = mask_of(range(0, f.n, 2))
+        self._halves = [(half, defaultdict[int, list[int]](list)) for half in (even, ~even)]
 
     def update(self) -> int:
         """Take in the new points, and return how many are known."""
-        start = len(self.values)
+        start = self.count
         if not (new := self.f.known(start)):
             return start
-        if unseen := new[len(self.points) - start :]:
-            self._shared.extend([point for point, _ in unseen])
-        groups: dict[Value, int] = defaultdict(int)
-        for k, (_, value) in enumerate(new):
-            groups[value] |= 1 << k
-            self.values.append(value)
-        for value, group in groups.items():
-            self.having[value] |= group << start
-        for j, k in self._shared.neighbours[self._pairs :]:
-            if self.values[j] != self.values[k]:
-                variable = (self.points[j] ^ self.points[k]).bit_length() - 1
-                self.relevant |= 1 << variable
-                self.on_edges[variable] |= 1 << j | 1 << k
-                self.edges_on[variable] |= 1 << len(self.edges)
-                self.edges.append(Edge(self.points[j], variable))
+        self._table.extend([point for point, _ in new])
+        self.values += [value for _, value in new]
+        if self.bits:
+            self.outputs.extend(self.values[start:])
+        for k, (point, value) in enumerate(new, start):
+            self.having[value] |= 1 << k
+            for half, buckets in self._halves:  # neighbours agree on all of one half of the variables
+                bucket = buckets[point & half]
+                for j in bucket:
+                    if (self.points[j] ^ point).bit_count() == 1 and self.values[j] != value:
+                        self._add_edge(j, k)
+                bucket.append(k)
         self.edge_points.extend([edge.point for edge in self.edges[len(self.edge_points.rows) :]])
-        self._pairs = len(self._shared.neighbours)
-        return len(self.values)
+        self.count = len(self.values)
+        self.__dict__.pop("words", None)
+        return self.count
+
+    def _add_edge(self, j: int, k: int) -> None:
+        variable, ends = (self.points[j] ^ self.points[k]).bit_length() - 1, 1 << j | 1 << k
+        self.edges_on[variable] |= 1 << len(self.edges)
+        self.edges.append(Edge(self.points[j], variable))
+        changed = bits_of(self.values[j] ^ self.values[k]) if self.bits else []
+        for seen in [self, *(self.bits[i] for i in changed)]:
+            seen.relevant |= 1 << variable
+            seen.on_edges[variable] |= ends
+
+    def value(self, position: int) -> Value:
+        return self.values[position]
 
     @property
     def columns(self) -> list[int]:
         """For each variable, the known points at which it is 1."""
-        return self._shared.table.columns
+        return self._table.columns
+
+    @cached_property
+    def words(self) -> Words:
+        """The columns as the rows of a matrix, for counting in all of them at once."""
+        return self.packed(self.columns)
+
+    def packed(self, sets: list[int]) -> Words:
+        size = 8 * (len(self.points) // 64 + 1)
+        data = b"".join([points.to_bytes(size, "little") for points in sets])
+        return np.frombuffer(data, np.uint64).reshape(len(sets), size // 8)
 
     @property
     def slices(self) -> Slices:
-        return Slices(self.columns, len(self.values))
+        return Slices(self.columns, self.count)
 
     def agreeing(self, point: int, variable: int) -> int:
         """The known points that have this point's bit there, as a mask to intersect with."""
@@ -97,15 +103,53 @@ class Evidence:
     def wrong(self, hypothesis: Concept) -> int:
         """The known points that refute a hypothesis."""
         self.update()
-        wires, code = self.slices, self.f.lattice.code(hypothesis.constants() | self.having.keys())
-        truth = code.select(wires, [(points, value) for value, points in self.having.items()])
-        return wires.any(map(wires.xor, truth, hypothesis.word(wires, code))) & wires.true
+        wires, lattice = self.slices, self.f.lattice
+        if lattice == BOOLEAN:
+            return _holding(hypothesis, wires) ^ self.having.get(1, 0)
+        if isinstance(hypothesis, PerBit):
+            truth, guess = self.outputs.columns, [_holding(bit, wires) for bit in hypothesis.concepts]
+        elif self.bits:
+            truth, guess = self.outputs.columns, hypothesis.word(wires, lattice.code(()))
+        else:
+            code = lattice.code(hypothesis.constants() | self.having.keys())
+            truth = code.select(wires, [(points, value) for value, points in self.having.items()])
+            guess = hypothesis.word(wires, code)
+        return wires.any(map(wires.xor, truth, guess)) & wires.true
 
     def counterexample(self, hypothesis: Concept) -> Labelled | None:
         """The latest known point that refutes a hypothesis."""
         k = self.wrong(hypothesis).bit_length() - 1
-        return None if k < 0 else (self.points[k], self.values[k])
+        return None if k < 0 else (self.points[k], self.value(k))
 
 
-def _bit(position: int, value: int) -> int:
-    return value >> position & 1
+class _Bit(Evidence):
+    """One output bit. It reads the whole's tables, so a query costs it nothing. It lists no edges."""
+
+    def __init__(self, whole: Evidence, position: int) -> None:
+        self.f, self.count = Mapped(whole.f, BOOLEAN, lambda value: value >> position & 1), 0
+        self._whole, self._position, self._table, self.points = whole, position, whole._table, whole.points
+        self.sharing = len(whole.outputs.columns)
+        self.having, self.relevant, self.on_edges, self.bits = {}, 0, defaultdict(int), []
+
+    def update(self) -> int:
+        if self._whole.update() > self.count:
+            self.count, ones = self._whole.count, self._whole.outputs.columns[self._position]
+            self.having = {0: ones ^ (1 << self.count) - 1, 1: ones}
+        return self.count
+
+    def value(self, position: int) -> Value:
+        return self._whole.values[position] >> self._position & 1
+
+    @property
+    def words(self) -> Words:
+        return self._whole.words
+
+
+def _holding(hypothesis: Concept, wires: Slices) -> int:
+    """`hypothesis.wire`, without the lattice's code for the forms that wide outputs have by the hundred."""
+    if isinstance(hypothesis, Dnf):
+        return wires.any([wires.term(ones, zeros) for ones, zeros, value in hypothesis.terms if value])
+    if isinstance(hypothesis, Cnf):
+        failing = [wires.term(zeros, ones) for ones, zeros, value in hypothesis.terms if not value]
+        return wires.negate(wires.any(failing))
+    return hypothesis.wire(wires) & wires.true

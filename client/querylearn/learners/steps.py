@@ -21,7 +21,10 @@ class Entrant(Stepper):
 
     weight = 1.0
     head_start = 0.0
-    can_be_challenged = True  # whether others get their `share` while it leads
+
+    def step(self) -> Concept | None:
+        """Taken only while it leads or has a share."""
+        return self.shortcut()
 
     def size(self, limit: float) -> float:
         """How many tests of a variable it needs to fit the known points, at most `limit`. Asks nothing."""
@@ -31,8 +34,12 @@ class Entrant(Stepper):
         """The queries that it deserves for each one of a leader of this size."""
         return 0
 
-    def guess(self) -> Concept | None:
-        """A hypothesis that fits the known points, if it has one at no query's cost."""
+    def draft(self) -> Concept | None:
+        """What it has so far, if it may lead for long without a hypothesis that fits."""
+        return None
+
+    def shortcut(self) -> Concept | None:
+        """A hypothesis that fits the known points, if it can tell with few queries that it has one."""
         return None
 
 

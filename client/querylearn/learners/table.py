@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from querylearn_schemas.model.points import from_matrix, to_matrix
+from querylearn_schemas.model.points import from_matrix, to_matrix, to_string
 
 
 class Table:
@@ -13,7 +13,13 @@ class Table:
         self.columns = [0] * width
 
     def extend(self, rows: Sequence[int]) -> None:
-        if rows:
-            pairs = zip(self.columns, from_matrix(to_matrix(rows, len(self.columns)).T), strict=True)
-            self.columns = [old | new << len(self.rows) if new else old for old, new in pairs]
-            self.rows += rows
+        if not rows:
+            return
+        start, columns = len(self.rows), self.columns
+        if len(rows) == 1:  # the commonest case, and not worth a matrix
+            new, digits = 1 << start, to_string(rows[0], len(columns))
+            self.columns = [old | new if d == "1" else old for old, d in zip(columns, digits, strict=True)]
+        else:
+            pairs = zip(columns, from_matrix(to_matrix(rows, len(columns)).T), strict=True)
+            self.columns = [old | new << start if new else old for old, new in pairs]
+        self.rows += rows

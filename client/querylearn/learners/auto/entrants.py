@@ -2,7 +2,7 @@
 
 from random import Random
 
-from querylearn_schemas.model.lattices import Bits, Labels
+from querylearn_schemas.model.lattices import Labels
 
 from ..dnf import Cover, DualCover, SharedCover
 from ..evidence import Evidence
@@ -11,20 +11,26 @@ from ..tree import TreeLearner
 from .parities import Parities
 from .programs import Programs
 from .race import BitRaces, Race
-
-_MARGIN = 0.85  # the leader's size over a branching program's expected size, for equal shares
-_BIT_MARGIN = 2  # the same for one bit of many, whose leader also learns from the other bits' queries
+from .wirings import Wirings
 
 
 def race(seen: Evidence, rng: Random) -> Race:
-    if not isinstance(seen.f.lattice, Bits):
-        return Race(seen, [TreeLearner(seen, rng), *_for_one_value(seen), Programs(seen, _MARGIN)])
-    programs = [Programs(bit, _BIT_MARGIN) for bit in seen.bits]
-    races = [Race(bit, [*_for_one_value(bit), own]) for bit, own in zip(seen.bits, programs, strict=True)]
-    whole = Programs(seen, _MARGIN, [program.whole for program in programs])
-    return Race(seen, [TreeLearner(seen, rng), SharedCover(seen), BitRaces(seen, races), whole])
+    entrants = _for_bits(seen, rng) if seen.bits else _for_one_value(seen, rng)
+    return Race(seen, [TreeLearner(seen, rng), *entrants, Programs(seen, rng)])
 
 
-def _for_one_value(seen: Evidence) -> list[Entrant]:
-    dual = [] if isinstance(seen.f.lattice, Labels) else [DualCover(seen)]  # over labels, the DNF backwards
-    return [Cover(seen), *dual, Parities(seen)]
+def _for_bits(seen: Evidence, rng: Random) -> list[Entrant]:
+    races = [Race(bit, _for_one_value(bit, rng)) for bit in seen.bits]
+    return [
+        SharedCover(seen, rng),
+        BitRaces(seen, races),
+        Wirings(seen, rng),
+        Programs(seen, rng, by_bit=True),
+    ]
+
+
+def _for_one_value(seen: Evidence, rng: Random) -> list[Entrant]:
+    dual = (
+        [] if isinstance(seen.f.lattice, Labels) else [DualCover(seen, rng)]
+    )  # over labels, the DNF backwards
+    return [Cover(seen, rng), *dual, Parities(seen)]

@@ -1,36 +1,59 @@
 """Shares the queries between the heuristics, a published split, and a learner with a polynomial bound.
 
-Figure 5, with walks by group testing and one output bit at a time, gets one query in 16. No step of the
+Figure 5, with walks by group testing and one output bit at a time, gets one query in 64. No step of the
 others asks more than a polynomial in n and the points already known. So whatever Figure 5 learns in
 polynomially many queries, `auto` does too.
 """
 
+from contextlib import suppress
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept
+from querylearn_schemas.protocol.errors import BudgetExceeded
 
+from ...errors import GaveUp
 from ...oracles.cached_target import CachedTarget, Learning
 from ..evidence import Evidence
 from ..leaves.discrimination import function_leaves
 from ..paper.cdnf import cdnf
-from ..steps import Stepper, Stepwise, as_generator, bitwise
+from ..prices import table_is_cheaper
+from ..steps import Stepper, Stepwise, bitwise
+from .convergence import Convergence
 from .entrants import race
 from .race import paid_step
 
-_BOUNDED_SHARE = 1 / 16
+_BOUNDED_SHARE = 1 / 64
 _SPLIT_SHARE = 3 / 4
 _GRACE = 256  # queries before Figure 5's first turn; most small targets are learned by then
 
 
 def auto(f: CachedTarget, rng: Random) -> Learning:
-    return as_generator(f, _Portfolio(f, rng))
+    seen = Evidence(f)
+    portfolio, convergence = _Portfolio(seen, rng), Convergence(seen, rng)
+    eqs, may_ask_all = 0, True
+    while True:
+        if may_ask_all and table_is_cheaper(seen, eqs):
+            may_ask_all = False
+            with suppress(BudgetExceeded):  # nothing is charged, and learning may still fit in the budget
+                f.mq(range(1 << f.n))
+        if (hypothesis := portfolio.step()) is not None:
+            point, _ = yield hypothesis
+            f(point)  # a view of another target may not list it yet
+            eqs += 1
+        if convergence.is_due() and (
+            reason := convergence.doubt(portfolio.hypotheses(), portfolio.race.size())
+        ):
+            yield convergence.best  # the run keeps the best hypothesis that went to EQ
+            raise GaveUp(reason)
 
 
 class _Portfolio(Stepper):
-    def __init__(self, f: CachedTarget, rng: Random) -> None:
-        self._seen = seen = Evidence(f)
+    def __init__(self, seen: Evidence, rng: Random) -> None:
+        self._seen, f = seen, seen.f
+        self.race = race(seen, rng)
+        self._latest: dict[str, Concept] = {}  # each learner's last hypothesis
         self._learners = {
-            "race": race(seen, rng),
+            "race": self.race,
             "cdnf": bitwise(seen, lambda part: Stepwise(part, cdnf(part.f, rng, group_testing=True))),
         }
         self._shares = {"race": 1 - _BOUNDED_SHARE, "cdnf": _BOUNDED_SHARE}
@@ -45,7 +68,12 @@ class _Portfolio(Stepper):
         name = min(self._learners, key=self._due_at)
         fitting, cost = paid_step(self._learners[name], self._seen)
         self._spent[name] += cost
+        if fitting is not None:
+            self._latest[name] = fitting
         return fitting
+
+    def hypotheses(self) -> list[Concept]:
+        return list(filter(None, [*self._latest.values(), self.race.draft()]))
 
     def _due_at(self, name: str) -> float:
         """The total of queries at which what a learner has spent is just its share."""

@@ -12,14 +12,12 @@ class Parities(Entrant):
     def __init__(self, seen: Evidence) -> None:
         self._seen, self._possible = seen, True
 
-    def step(self) -> Concept | None:
+    def shortcut(self) -> Concept | None:
         if not self._possible or self._seen.update() < self._seen.f.n + 3:  # any n + 1 points may fit
             return None
         parity = fitting_parity(self._seen)
         self._possible = parity is not None and parity.mask.bit_count() > 2
         return parity if self._possible else None
-
-    guess = step
 
 
 def fitting_parity(seen: Evidence) -> Parity | None:

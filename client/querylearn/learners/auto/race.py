@@ -7,9 +7,9 @@ from querylearn_schemas.model.concepts import Concept
 
 from ..evidence import Evidence
 from ..steps import BitByBit, Entrant, Stepper
-from .programs import SHARING
 
 _REVIEW = 1.2  # the entrants are compared each time the known points have grown by this factor
+_SHARING = 0.3
 
 
 class Race(Stepper):
@@ -17,25 +17,30 @@ class Race(Stepper):
         self._seen, self._entrants = seen, entrants
         self._leader, self._size, self._review_at = entrants[0], 0.0, 0.0
         self._shares: dict[Entrant, float] = {}
-        self._spent = dict.fromkeys([None, *entrants], 0)  # None stands for whichever led
+        self._credit = dict.fromkeys(entrants, 0.0)  # the queries that each may still ask
         self._fitting: Concept | None = None
 
     def step(self) -> Concept | None:
         if not self._fits():
-            self._fitting = next(filter(None, (e.guess() for e in self._entrants)), None) or self._advance()
+            self._fitting = (
+                next(filter(None, (e.shortcut() for e in self._entrants)), None) or self._advance()
+            )
         return self._fitting
 
-    def size(self) -> float:
+    def size(self, most: float = inf) -> float:
         """The leader's size. A review that is due takes place first."""
         known = self._seen.update()
         if known >= self._review_at and not self._fits():
-            self._review_at, best = _REVIEW * known + 1, inf
+            self._review_at, best, self._size = _REVIEW * known + 1, most, most
             for entrant in sorted(self._entrants, key=lambda entrant: entrant is not self._leader):
                 limit = (best + entrant.head_start) / entrant.weight
                 if (size := entrant.size(limit)) < limit:
                     self._leader, self._size, best = entrant, size, size * entrant.weight - entrant.head_start
-            self._shares = {e: e.share(self._size) for e in self._entrants if self._leader.can_be_challenged}
+            self._shares = {e: e.share(self._size) for e in self._entrants if e is not self._leader}
         return self._size
+
+    def draft(self) -> Concept | None:
+        return self._leader.draft()
 
     def _fits(self) -> bool:
         if self._fitting is not None and self._seen.wrong(self._fitting):
@@ -44,10 +49,13 @@ class Race(Stepper):
 
     def _advance(self) -> Concept | None:
         self.size()
-        spent = self._spent
-        owed = next((e for e, share in self._shares.items() if spent[e] < share * (spent[None] + 1)), None)
+        owed = next((e for e, share in self._shares.items() if share and self._credit[e] >= 0), None)
         fitting, cost = paid_step(owed or self._leader, self._seen)
-        spent[owed] += cost
+        if owed:
+            self._credit[owed] -= cost
+        else:
+            for entrant, share in self._shares.items():
+                self._credit[entrant] += share * cost
         return fitting
 
 
@@ -55,19 +63,23 @@ class BitRaces(BitByBit, Entrant):
     """A race for each output bit, as one entrant."""
 
     weight = 1.6
-    can_be_challenged = False  # each bit has its own challengers
 
     def __init__(self, seen: Evidence, races: list[Race]) -> None:
         super().__init__(seen, races)
         self._races = races
 
     def size(self, limit: float) -> float:
-        total = 0.0
+        total, scale = 0.0, sharing(len(self._races))
         for race in self._races:
-            total += race.size() / len(self._races) ** SHARING
-            if total >= limit:
+            total += race.size((limit - total) * scale) / scale
+            if total >= limit - 1e-6:
                 return limit
         return total
+
+
+def sharing(width: int) -> float:
+    """One query serves every output bit, so the sum of the bits' sizes is divided by this."""
+    return float(width**_SHARING)
 
 
 def paid_step(learner: Stepper, seen: Evidence) -> tuple[Concept | None, int]:

@@ -2,74 +2,153 @@
 
 In a fixed order, a target with m relevant variables whose levelled program has s states, at most w to a
 level, takes at most s + 1 EQ and O(sw + s log m + m log n) MQ, apart from what it costs to explain known
-points. The order starts as the declared one. Whenever a wide program has grown by half, it is sifted, and
-learning starts again in the new order if that saves enough states.
+points and to place variables. A program that gets wide is sifted, and goes on in the better order.
+
+Output bits are learned one after another, each until it passes its tests. So a bit finds the order and the
+states of the earlier ones ready, and an adder's carry chain is laid once, from one end to the other.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from random import Random
 
-from querylearn_schemas.model.concepts import Concept, Const
+from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.model.points import mask_of
 
 from ...oracles.cached_target import CachedTarget, Learning
 from ..edges import find_edge
 from ..evidence import Evidence
-from ..steps import Stepper, as_generator, bitwise
-from .ordering import sifted
+from ..prices import price_of_eq
+from ..steps import Stepper, as_generator
+from .diagram import Diagram
+from .ordering import reordered, sifted
+from .placing import Placer
 from .program import Program
 
-_WIDE = 3  # states to a level, on average
-_GROWTH = 1.5
-_SAVING = 0.15
-_ROUGH = 0.05  # a program that gets more of the known points wrong is too poor a guide to the order
+_WIDE = 3  # nodes to a variable; a narrower program is not worth sifting
+_GROWTH = 1.2  # between two siftings
+_SAVING = 0.15  # an unfinished program is a poor guide, so a smaller saving is ignored
+_BATCH = 32  # a step corrects one point for this many nodes, as checking the program takes time
+_TESTS = 24  # the fewest that a finished bit must pass in a row
 
 
 def branching(f: CachedTarget, rng: Random) -> Learning:
-    return as_generator(f, bitwise(Evidence(f), Branching))
+    seen = Evidence(f)
+    return as_generator(f, Branching(seen, rng, by_bit=bool(seen.bits)))
 
 
 class Branching(Stepper):
-    def __init__(self, seen: Evidence) -> None:
-        self.seen = seen
-        self.hypothesis: Concept = Const(seen.f.lattice.bottom)
-        self.nodes = 0  # the most that a hypothesis has had
-        self._program: Program | None = None
-        self._sift_at = 0.0
+    """One program, with a root for each output bit or else one for the whole value."""
+
+    def __init__(self, seen: Evidence, rng: Random, by_bit: bool) -> None:
+        self._seen, self._rng, self._by_bit = seen, rng, by_bit
+        self.roots = seen.bits if by_bit else [seen]
+        self.diagram = Diagram([], [])
+        self._program, self._placer = Program(seen.f, by_bit), Placer()
+        self._sift_at = {False: 0.0, True: 0.0}  # in nodes: amid a root, and after one
+        self._compared_at = 0
+        self._tested = self._confirmed = self._earlier = 0  # positions in the program's `made`
 
     def step(self) -> Concept | None:
-        """Correct the program at one known point."""
-        counterexample = self.seen.counterexample(self.hypothesis)
-        if counterexample is None:
-            return self.hypothesis
-        point, _ = counterexample
-        program = self._program or Program(self.seen.f, point, [])
-        point = self._projected(program, point)
-        while program.refine(point):
+        program, wrong = self._program, self.wrong()
+        outside = self._outside()
+        inside = {root: points & ~outside for root, points in wrong.items()}
+        waiting = len(program.starts) < len(self.roots)
+        if any(inside.values()):
+            self._correct(inside, 1 + len(self.diagram.splits) // _BATCH)
+        elif self._abandon_declared_order() or self._reorder(finished=False):
             pass
-        self.hypothesis = tree = program.tree()
-        self.nodes = max(self.nodes, len(tree.splits))
-        self._program = self._reordered(program)
-        if self._program is not program:
-            self.hypothesis = self._program.tree()
+        elif any(wrong.values()):
+            self._correct(wrong, 1)
+        elif (waiting or price_of_eq(self._seen.f) > 2) and self._test(thoroughly=waiting):
+            return None
+        elif not waiting:
+            return self.hypothesis()
+        elif not self._reorder(finished=True):
+            self._add_root()
+        self.diagram = program.diagram()
         return None
 
-    def _projected(self, program: Program, point: int) -> int:
-        """A point of the same value that leaves the base only at the program's levels, which this adds to."""
-        f = self.seen.f
+    def hypothesis(self) -> Concept:
+        return self.diagram.bits(len(self.roots)) if self._by_bit else next(self.diagram.trees())
+
+    def wrong(self) -> dict[int, int]:
+        """For each root that has been started, the known points at which it is wrong."""
+        seen = self._seen
+        seen.update()
+        if not self._by_bit:
+            return dict(enumerate(map(seen.wrong, self.diagram.trees())))
+        return {k: wire ^ seen.outputs.columns[k] for k, wire in self.diagram.wires(seen.slices).items()}
+
+    def _outside(self) -> int:
+        """The known points that leave the base at a variable with no level."""
+        seen, program = self._seen, self._program
+        return seen.slices.any(
+            seen.agreeing(~program.base, i) for i in set(range(seen.f.n)) - set(program.order)
+        )
+
+    def _add_root(self) -> None:
+        seen, program = self._seen, self._program
+        if not program.starts:
+            program.base = seen.points[0] if seen.points else self._rng.getrandbits(seen.f.n)
+        self._earlier = len(program.made)
+        program.add_root()
+
+    def _test(self, thoroughly: bool) -> bool:
+        """Ask a random point past each new state. Once they pass, perhaps again past all of this root's."""
+        program, n = self._program, self._seen.f.n
+        states, self._tested = program.made[self._tested :], len(program.made)
+        if thoroughly and not states and self._confirmed < self._tested:
+            states, self._confirmed = program.made[self._earlier :], self._tested
+            states += states[-_TESTS // 3 :] * 2 if len(states) > 1 else states * _TESTS
+        self._seen.f.mq([program.point(prefix | self._rng.getrandbits(n) & ~read) for prefix, read in states])
+        return bool(states)
+
+    def _correct(self, wrong: dict[int, int], count: int) -> None:
+        latest = ((root, k) for root, points in wrong.items() for k in _downwards(points))
+        for root, k in islice(latest, count):
+            self._program.correct(root, self._projected(root, self._seen.points[k]))
+
+    def _projected(self, root: int, point: int) -> int:
+        """A point of the same value that leaves the base only at the root's levels, which this adds to."""
+        seen, program = self.roots[root], self._program
+        f, order, added = seen.f, program.order, set[int]()
         while True:
-            near = program.base ^ (point ^ program.base) & mask_of(program.order)
+            near = program.point((point ^ program.base) & mask_of(order[program.starts[root] :]))
             if f(near) == f(point):
                 return near
-            variable = find_edge(f, point, near, self.seen.relevant).variable
-            before = max((other for other in program.order if other < variable), default=None)
-            program.insert(0 if before is None else program.order.index(before) + 1, variable)
+            point, variable = edge = find_edge(f, point, near, seen.relevant | mask_of(order))
+            if variable not in order:
+                read = self.diagram.support(root) | added
+                program.insert(self._placer.position(f, edge, order, read), variable)
+                added.add(variable)
+            program.start(root, min(program.starts[root], order.index(variable)))
 
-    def _reordered(self, program: Program) -> Program:
-        states = program.states
-        if states <= max(self._sift_at, _WIDE * len(program.order)):
-            return program
-        if self.seen.wrong(self.hypothesis).bit_count() > _ROUGH * len(self.seen.values):
-            return program
-        self._sift_at = _GROWTH * states
-        order, saved = sifted(program.order, program.table())
-        return Program(program.f, program.base, order) if saved > _SAVING * states else program
+    def _abandon_declared_order(self) -> bool:
+        """If the order in which the variables were found is clearly better."""
+        nodes = len(self.diagram.splits)
+        if self._placer.abandoned or nodes < _GROWTH * self._compared_at:
+            return False
+        self._compared_at, rival = nodes, reordered(self.diagram, self._placer.as_found)
+        if len(rival.splits) < nodes * (1 - _SAVING):
+            self._program.adopt(rival)
+            self._placer.abandoned = True
+        return self._placer.abandoned
+
+    def _reorder(self, finished: bool) -> bool:
+        """A finished root is a sure guide, so then any saving counts, and longer blocks are moved."""
+        nodes = len(self.diagram.splits)
+        if nodes <= max(self._sift_at[finished], _WIDE * len(self._program.order)):
+            return False
+        better = sifted(self.diagram, longest=4 if finished else 2)
+        if worth := len(better.splits) < nodes * (1 if finished else 1 - _SAVING):
+            self._program.adopt(better)
+            nodes, self._placer.abandoned = len(better.splits), True
+        self._sift_at[finished] = self._sift_at[False] = _GROWTH * nodes
+        return worth
+
+
+def _downwards(points: int) -> Iterator[int]:
+    while points:
+        yield (k := points.bit_length() - 1)
+        points ^= 1 << k

@@ -1,0 +1,40 @@
+"""When `auto` gives up. The rule's thresholds are scaled down, so that it applies within a second."""
+
+import pytest
+
+import querylearn as ql
+from querylearn.learners.auto import convergence
+from querylearn_server import Teacher, generate
+from tests.learners.circuits import comparison, multiplier, shuffled
+
+
+@pytest.fixture(autouse=True)
+def scaled_down(monkeypatch):
+    for name, value in {"_FIRST_CHECK": 384, "_SAMPLE": 256, "_LARGE": 100}.items():
+        monkeypatch.setattr(convergence, name, value)
+
+
+def middle_digit(gate, a, b):
+    return [multiplier(gate, a, b)[len(a)]]
+
+
+def test_a_multiplier_stops_with_the_cause():
+    result = ql.learn(Teacher(shuffled(middle_digit, 12), seed=1))
+    assert result.status == "not-converging" and not result.exact
+    assert "random points" in result.reason and "budget" in result.reason
+    assert result.usage["mq"] < 1900
+
+
+def test_a_budget_is_spent_to_the_end():
+    result = ql.learn(Teacher(shuffled(middle_digit, 12), seed=1), budget={"mq": 2000})
+    assert result.status == "budget" and result.usage["mq"] > 1900
+
+
+@pytest.mark.parametrize(
+    "target",
+    [generate("tree", 32, 1, leaves=256), shuffled(comparison, 20), shuffled(middle_digit, 5)],
+    ids=["predicts better", "stays small", "few variables"],
+)
+def test_a_run_that_will_finish_goes_on(target):
+    result = ql.learn(Teacher(target, seed=1))
+    assert result.exact and result.usage["mq"] + result.usage["eq"] > 384
