@@ -14,6 +14,7 @@ AREAS = [
     "teacher",
     "interfaces",
     "contest",
+    "boxes",
     "files",
     "analysis",
     "dimensions",

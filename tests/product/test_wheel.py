@@ -11,8 +11,11 @@ import requests
 ROOT = Path(__file__).resolve().parents[2]
 BASE_JOB = """
 import importlib.util, querylearn as ql
-assert not any(importlib.util.find_spec(name) for name in ("flask", "pysat", "sqlalchemy"))
+assert not any(importlib.util.find_spec(name) for name in ("flask", "sqlalchemy", "pandas"))
 assert ql.learn(ql.BlackBox(any, 5)).exact and ql.vc_dimension([{1}, {2}, {1, 2}, set()]).value == 2
+open("rules.csv", "w").write("age,out:adult\\n>=18,yes\\n-,no\\n")
+assert ql.diff(ql.load("rules.csv"), ql.learn(ql.load("rules.csv")).hypothesis).equal
+assert ql.explain(ql.load("rules.csv")).inputs()[0].matters
 """
 
 

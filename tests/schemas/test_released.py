@@ -11,7 +11,7 @@ LINES = (Path(__file__).parent / "released" / "targets.jsonl").read_text().split
 
 
 @pytest.mark.parametrize(
-    "stored", map(json.loads, LINES), ids=lambda stored: stored["file"]["concept"]["type"]
+    "stored", [*map(json.loads, LINES)], ids=lambda stored: stored["file"]["concept"]["type"]
 )
 def test_a_released_target_file_opens_unchanged(stored, tmp_path):
     (tmp_path / "target.json").write_text(json.dumps(stored["file"]))
