@@ -7,7 +7,7 @@ from functools import reduce
 from ...protocol.fields import Json
 from ..lattices import Code, Lattice, Value
 from ..points import bits_of, mask_of
-from ..wires import FALSE, Slices, Wire, Wires, Word
+from ..wires import FALSE, Wire, Wires, Word
 from .base import Concept, Predicate, renumber_mask
 
 Gate = tuple[str, tuple[int, ...]]  # "var" with its variable, or "not", "and", "or", "xor" with earlier gates
@@ -34,7 +34,18 @@ class Circuit(Concept):
         return [values[output] for output in self.outputs]
 
     def at(self, point: int, lattice: Lattice) -> Value:
-        bits = self.run(Slices({i: point >> i & 1 for i in bits_of(self.support)}, 1))
+        values: list[int] = []
+        add, value_of = values.append, values.__getitem__
+        for op, args in self.gates:
+            if op == "var":
+                add(point >> args[0] & 1)
+            elif op == "not":
+                add(not values[args[0]])
+            elif op == "xor":
+                add(sum(map(value_of, args)) & 1)
+            else:
+                add((all if op == "and" else any)(map(value_of, args)))
+        bits = list(map(value_of, self.outputs))
         if len(bits) == 1:
             return lattice.top if bits[0] else lattice.bottom
         return mask_of(i for i, bit in enumerate(bits) if bit)
