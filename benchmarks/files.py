@@ -1,5 +1,7 @@
 """Reading and writing files: time against the least that any reader must do, and what comes back."""
 
+import csv
+import io
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,7 +13,6 @@ import orjson
 import querylearn as ql
 from querylearn_schemas.formats import read_target
 from querylearn_server import Teacher
-from querylearn_server.generators import generate
 
 from .report import Table, medians
 
@@ -20,7 +21,7 @@ READERS = {"rules": "rules", "tree": "rules", "pla": "pla", "csv": "table"}
 
 def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
     yield reading(200 if quick else 2000)
-    yield printing([16] if quick else [16, 64, 128])
+    yield rule_tables([100] if quick else [1000, 10_000])
     if corpus:
         yield round_trips(corpus, ["tables"] if quick else ["tables", "pla", "bnet", "dimacs", "aiger"])
 
@@ -45,6 +46,11 @@ def _aiger(rng: Random, count: int) -> list[str]:
     return [f"aag {32 + count} 32 0 1 {count}", *map(str, range(2, 66, 2)), str(64 + 2 * count), *gates]
 
 
+def _blif(rng: Random, count: int) -> list[str]:
+    gates = [f".names n{k - 1} n{rng.randrange(k)} n{k}\n1- 1\n-0 1" for k in range(32, 32 + count)]
+    return [".inputs " + " ".join(f"n{k}" for k in range(32)), f".outputs n{31 + count}", *gates]
+
+
 def _rules(rng: Random, count: int) -> list[str]:
     return ['if v{} & !v{} | v{} then "r{}"'.format(*rng.sample(range(99), 4)) for _ in range(count)]
 
@@ -62,6 +68,7 @@ MAKERS: dict[str, Callable[[Random, int], list[str]]] = {
     "bnet": _bnet,
     "dimacs": _dimacs,
     "aiger": _aiger,
+    "blif": _blif,
 }
 
 
@@ -86,18 +93,38 @@ def reading(count: int) -> Table:
     )
 
 
-def printing(sizes: list[int]) -> Table:
+def _rule_rows(rng: Random, count: int) -> list[list[str]]:
+    """Six columns of ranges, three of lists and one of yes or no, with wildcards in all."""
+
+    def span() -> str:
+        low, high = sorted(rng.sample(range(100), 2))
+        return rng.choice([f"<{low}", f">={low}", f"[{low}..{high})", "-"])
+
+    def row() -> list[str]:
+        lists = rng.choices(['"a"', '"b"', '"c"', '"a", "d"', "-"], k=3)
+        return [
+            *(span() for _ in range(6)),
+            *lists,
+            rng.choice(["true", "false", "-"]),
+            rng.choice(["p", "q"]),
+        ]
+
+    return [[*(f"in:k{i}" for i in range(10)), "out:y"], *(row() for _ in range(count))]
+
+
+def rule_tables(counts: list[int]) -> Table:
     rows = []
-    for leaves in sizes:
-        teacher = Teacher(generate("tree", 64, 1, leaves=leaves), seed=0)
-        learned = ql.learn(teacher, learner="cdnf", seed=0).hypothesis
-        terms = sum(len(getattr(part, "terms", ())) for part in learned.concept.parts())
-        (seconds,) = medians(partial(str, learned), repeats=3)
-        rows.append([leaves, terms, len(str(learned).splitlines()), 1000 * seconds])
+    for count in counts:
+        text = io.StringIO()
+        csv.writer(text).writerows(_rule_rows(Random(0), count))
+        data = text.getvalue().encode()
+        as_json = orjson.dumps(read_target(data).target.to_json())
+        seconds, baseline = medians(partial(read_target, data), partial(_from_json, as_json), repeats=3)
+        rows.append([count, 1000 * seconds, seconds / baseline])
     return Table(
-        "Printing a learned meet of DNFs",
-        "`cdnf` learns a random tree over 64 variables, and its hypothesis is printed.",
-        ["Leaves of the target", "Terms learned", "Lines printed", "ms"],
+        "Reading a table of overlapping rules",
+        "Ten columns of ranges, lists and wildcards, with the report. The baseline loads the target's JSON.",
+        ["Rows", "ms", "Times the JSON"],
         rows,
     )
 

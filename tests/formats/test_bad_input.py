@@ -123,7 +123,7 @@ def test_noise(data):
         ("nodes.bnet", lambda: "A, " + " | ".join(f"n{i}" for i in range(4097))),
         ("long.bnet", lambda: "A, " + "!" * 2**21 + "A"),
         ("ragged.csv", lambda: "a," * 4000 + "y\n" + "1\n" * 2000),
-        ("values.csv", lambda: "a,y\n" + "".join(f"v{i},1\n" for i in range(70_000))),
+        ("values.csv", lambda: "a,y\n" + "".join(f"v{i},1\n" for i in range(33_000))),
         ("clashes.csv", lambda: "U,a,y\n" + "".join(f"{i},<{i},{i}\n" for i in range(1, 200))),
         ("sums.bnet", lambda: "A, maj(" + "A, " * 2000 + "A)"),
         ("elements.dmn", lambda: "<definitions>" + "<a/>" * 2**20 + "</definitions>"),

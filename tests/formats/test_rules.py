@@ -37,6 +37,10 @@ def test_comparisons_give_typed_inputs():
     }
 
 
+def test_a_condition_may_start_with_a_negative_bound():
+    assert read("if -2 <= x < 0 or -9 > x then 1 else 0").target.values([[-1], [-5], [-10]]) == [1, 0, 1]
+
+
 def test_declared_inputs_lists_and_linear_values():
     target = read(
         "input kg: number 0..100 1 decimal  # gross\n"

@@ -85,6 +85,7 @@ def test_hit_policies(policy, seed, monkeypatch):
         "C+,a,b,y\n1,yes,-,0.1\n2,-,yes,0.2",
         "Collect (sum),a,b,y,Notes\n,yes,-,0.1,first\n,-,yes,0.2,",
         "Hit policy: collect sum\na,b,y\nyes,-,0.1\n-,yes,0.2",
+        "Hit policy: C+,a,b,y\nr1,yes,-,0.1\nr2,-,yes,0.2",
         "Hit policy,C+,\na,b,y\nyes,-,0.1\n-,yes,0.2",
     ],
 )
@@ -167,6 +168,22 @@ def test_layouts_of_a_truth_table(text):
         ("p", "q"),
         ("lo", "hi"),
         ["00", "10", "10", "01"],
+    )
+
+
+def test_a_row_of_units_is_no_rule_and_a_null_output_is_no_unit():
+    assert read("mass,fee\n(kg),$\n<1,2.5\n>=1,4").target([1]) == 4
+    assert read("in:a,out:fee\n-,(null)\nyes,2.5").target("1") is None
+
+
+def test_letters_that_name_columns_are_no_hit_policy():
+    assert read("A,B,Y\n1,red,p\n2,red,q").target([2, "red"]) == "q"
+
+
+def test_a_likely_second_output_is_pointed_out():
+    assert (
+        "'s' already list every case"
+        in read("a,b,s,c\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1").report.warnings[0]
     )
 
 

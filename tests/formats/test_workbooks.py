@@ -3,6 +3,7 @@ import io
 import zipfile
 
 import pytest
+import requests
 
 import querylearn as ql
 from querylearn_schemas.formats import read_target
@@ -130,6 +131,16 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 2**20)
     with pytest.raises(ql.LimitExceeded, match="when it is unpacked"):
         read_target(changed(xlsx(S=GROUPED), b"<sheetData>", b" " * 2**20 + b"<sheetData>"))
+
+
+def test_an_upload_takes_the_same_options(server):
+    reply = requests.post(
+        f"{server.url}/v1/targets",
+        params={"name": "workbook", "sheet": "Fees", "blanks": "above"},
+        data=xlsx(Fees=GROUPED, Other=GROUPED[:3]),
+        headers={"Authorization": f"Bearer {server.token}"},
+    )
+    assert (reply.status_code, reply.json()["report"]["rows"]) == (201, 4)
 
 
 def test_the_corpus(corpus):

@@ -8,7 +8,7 @@ from ..model.concepts import Circuit, CircuitBuilder
 from ..model.target import Target
 from ..protocol.errors import InvalidInput, excerpt
 from ..protocol.limits import MAX_CONCEPT_SIZE, MAX_INTEGER, MAX_VARIABLES, MAX_WIDTH
-from .bounds import boolean_outputs, fill_names, read_count
+from .bounds import boolean_outputs, fill_names, read_count, sole_name
 from .netlist import in_order
 from .report import Notes, counted, note_titles
 from .text import at_line, decode, lines
@@ -39,8 +39,11 @@ def read_aiger(data: bytes, notes: Notes) -> Target:
         raise InvalidInput("an input or a gate is defined twice, or is the constant 0")
     names = _symbols(content, {"i": n, "o": width})
     notes.understood.append(f"{counted(count, 'AND gate')}.")
-    lattice = boolean_outputs(width, fill_names(names["o"], width, "y") if names["o"] else ())
-    return Target(fill_names(names["i"], n, "x"), lattice, _circuit(inputs, gates, outputs))
+    output_names = fill_names(names["o"], width, "y") if names["o"] else ()
+    lattice, circuit = boolean_outputs(width, output_names), _circuit(inputs, gates, outputs)
+    return Target(
+        fill_names(names["i"], n, "x"), lattice, circuit, output_names=sole_name(lattice, output_names)
+    )
 
 
 def _lines_after(text: str, skipped: int) -> Lines:

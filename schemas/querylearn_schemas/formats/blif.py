@@ -8,7 +8,7 @@ from ..model.target import Target
 from ..protocol.errors import InvalidInput, excerpt, within
 from ..protocol.fields import read_names
 from ..protocol.limits import MAX_VARIABLES
-from .bounds import boolean_outputs, check_size
+from .bounds import boolean_outputs, check_size, sole_name
 from .netlist import in_order
 from .report import Notes, counted, note_titles
 from .text import at_line, lines
@@ -53,7 +53,13 @@ def read_blif(text: str, notes: Notes) -> Target:
     if model.free:
         notes.understood.append("The don't-care points of .exdc are left out of EQ and SQ.")
         care = _care(inputs, model.free, model.outputs)
-    return Target(inputs, lattice, _circuit(inputs, model.covers, model.outputs), care=care)
+    return Target(
+        inputs,
+        lattice,
+        _circuit(inputs, model.covers, model.outputs),
+        care=care,
+        output_names=sole_name(lattice, model.outputs),
+    )
 
 
 def _statements(text: str) -> Iterator[tuple[int, list[str]]]:

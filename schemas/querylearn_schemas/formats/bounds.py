@@ -54,3 +54,8 @@ def boolean_outputs(width: int, names: Sequence[str] = (), bits: bool = False) -
         return BOOLEAN
     with within("outputs"):
         return Bits(width, read_names(list(names), MAX_WIDTH) or None)
+
+
+def sole_name(lattice: Lattice, names: Sequence[str]) -> tuple[str, ...] | None:
+    """A target's `output_names`, for what `boolean_outputs` gave. Bits keep their names themselves."""
+    return tuple(names) if names and lattice == BOOLEAN else None

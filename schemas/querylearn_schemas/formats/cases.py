@@ -6,8 +6,8 @@ from ..model.inputs import Category, Flag, Input, Inputs, Ordered
 from ..protocol.errors import InvalidInput, excerpt
 from ..protocol.fields import Json
 from .cells.conditions import read_quantity
-from .cells.scalars import POINT, Style, as_json, day_first_shown, marks_shown
-from .cells.sheet import MAX_CELLS, Row, Sheet, read_sheet
+from .cells.scalars import POINT, Style, as_json, column_style, marks_shown
+from .cells.sheet import MAX_CELLS, Row, Sheet, first_lines, read_sheet
 from .cells.spelling import TRUTH_WORDS, fold, quoted
 from .cells.workbook import is_workbook, read_workbook
 from .report import listed
@@ -67,10 +67,9 @@ def _position(name: str, header: Row) -> int:
 
 
 def _column(one: Input, sheet: Sheet, position: int, rows: list[Row]) -> list[Json]:
-    lines = {row.cells[position]: row.line for row in reversed(rows)}
-    marks = marks_shown(lines, None) or set("." * (sheet.separator == ","))
-    style, values = Style(min(marks) if len(marks) == 1 else None, day_first=day_first_shown(lines)), {}
-    for cell, line in sorted(lines.items(), key=lambda item: item[1]):
+    lines = first_lines(rows, position)
+    style, values = column_style(lines, marks_shown(lines, None), sheet.separator == ","), {}
+    for cell, line in lines.items():
         try:
             values[cell] = read_value(cell, one, style)
         except InvalidInput as error:

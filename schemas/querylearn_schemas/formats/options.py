@@ -1,6 +1,5 @@
 """The readers' options. The SDK, the command line and a query string all go through this schema."""
 
-import codecs
 from typing import Any
 
 from marshmallow import ValidationError, fields, validate
@@ -29,16 +28,6 @@ class Columns(fields.List[str]):
 def _choice(choices: tuple[str, ...], description: str) -> fields.String:
     check = validate.OneOf(choices, error=f"expected one of {', '.join(map(repr, choices))}")
     return fields.String(validate=check, metadata={"description": description})
-
-
-def _check_encoding(name: str) -> None:
-    try:
-        known = codecs.lookup(name).name not in ("idna", "punycode", "undefined")
-        b"\0\0\0\0".decode(name)
-    except (LookupError, ValueError):
-        known = False
-    if not known:
-        raise ValidationError(f"expected an encoding such as cp1252 or utf-16, got {excerpt(name)}")
 
 
 def _check_policy(name: str) -> None:
@@ -75,4 +64,4 @@ class ReadOptionsSchema(StrictSchema):
     blanks = _choice(("any", "above"), "Whether a blank cell matches any value or repeats the cell above.")
     sheet = Choice(metadata={"description": "A workbook's sheet, by name or by number from 1."})
     decision = _text("A DMN model's decision, by name or id.")
-    encoding = _text("A text file's encoding, if it is not UTF-8.", _check_encoding)
+    encoding = _text("A text file's encoding, if it is not UTF-8.")

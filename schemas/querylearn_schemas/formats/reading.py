@@ -24,7 +24,7 @@ from .pla.reader import read_pla
 from .report import Notes, Report
 from .rules import read_rules
 from .tables.reader import MAX_TABLE_CELLS, read_table
-from .text import decode, unpack
+from .text import decode, text_encoding, unpack
 from .truth import read_truth
 
 
@@ -126,7 +126,9 @@ def _format_of(data: bytes, filename: str | None, encoding: str | None) -> str:
         return "table"
     if known := _SUFFIXES.get(PurePath((filename or "").lower().removesuffix(".gz")).suffix):
         return known
-    start = data[:_SNIFFED].decode(encoding or "utf-8", "replace").removeprefix("\ufeff").replace("\r", "\n")
+    start = (
+        data[:_SNIFFED].decode(text_encoding(encoding), "replace").removeprefix("\ufeff").replace("\r", "\n")
+    )
     for sign, advice in _FOREIGN.items():
         if re.search(sign, start, re.IGNORECASE | re.MULTILINE):
             raise InvalidInput(advice)

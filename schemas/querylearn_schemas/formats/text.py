@@ -1,12 +1,16 @@
 """From a file's bytes to its text and lines."""
 
+import codecs
 import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ..protocol.limits import MAX_BODY_BYTES
+
+_NOT_FOR_FILES = ("idna", "punycode", "utf-7", "unicode-escape", "raw-unicode-escape")
 
 
 def unpack(data: bytes, most: int = MAX_BODY_BYTES) -> bytes:
@@ -21,9 +25,17 @@ def unpack(data: bytes, most: int = MAX_BODY_BYTES) -> bytes:
     return data
 
 
+def text_encoding(name: str | None) -> str:
+    """A caller's choice, or UTF-8. Python also has codecs that are not for text files."""
+    with suppress(LookupError, ValueError):
+        if name is None or (codecs.lookup(name).name not in _NOT_FOR_FILES and bytes(4).decode(name)):
+            return name or "UTF-8"
+    raise InvalidInput(f"expected an encoding such as cp1252 or utf-16, got {excerpt(name)}", "encoding")
+
+
 def decode(data: bytes, encoding: str | None = None) -> str:
     """UTF-8 unless told otherwise, with or without a byte order mark."""
-    name = encoding or "UTF-8"
+    name = text_encoding(encoding)
     try:
         text = data.decode(name).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
@@ -46,7 +58,7 @@ def lines(text: str, indent: bool = False) -> Iterator[tuple[int, str]]:
 
 
 def at_cell(line: int, column: int, name: str, error: InvalidInput | str) -> InvalidInput:
-    kind = type(error) if isinstance(error, InvalidInput) else InvalidInput
+    kind = LimitExceeded if isinstance(error, LimitExceeded) else InvalidInput
     return kind(f"line {line}, column {column} ({excerpt(name)}): {error}")
 
 

@@ -19,6 +19,10 @@ class Numeric(str):
     """The text of a cell that a workbook holds as a number, so that its point is a decimal point."""
 
 
+class AmbiguousNumber(InvalidInput):
+    """Such as 1.000, where the decimal mark is not known."""
+
+
 class Style(NamedTuple):
     """How a column writes its numbers and dates, as far as that is known."""
 
@@ -117,7 +121,7 @@ def _number(text: str, style: Style) -> Decimal | None:
     if len(set(readings.values())) > 1:
         if not (style.mark or exponent):
             small, large = sorted(readings.values())
-            raise InvalidInput(
+            raise AmbiguousNumber(
                 f"{excerpt(digits)} may be {small.normalize():f} or {large}; write it with no thousands"
                 " separator, or say --decimal point or --decimal comma"
             )
@@ -183,7 +187,13 @@ def may_be_list(digits: str, rising: bool = False) -> bool:
     return not rising or len(parts) > 2 or float(parts[0]) < float(parts[1])
 
 
-def day_first_shown(cells: Iterable[str]) -> bool | None:
+def column_style(cells: Iterable[str], marks: set[str], usually_point: bool) -> Style:
+    """`marks` are the decimal marks that were shown or stated for the column."""
+    mark = min(marks) if len(marks) == 1 else "." if usually_point and not marks else None
+    return Style(mark, len(marks) == 1, _day_first_shown(cells))
+
+
+def _day_first_shown(cells: Iterable[str]) -> bool | None:
     """Whether dates such as 31/01/2024 show the day to come first; None if they show neither or both."""
     pairs = [(int(a), int(b)) for cell in cells for a, b in _SLASHED.findall(cell)]
     shown = {first > 12 for first, second in pairs if max(first, second) > 12}

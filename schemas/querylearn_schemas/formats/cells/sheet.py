@@ -74,6 +74,14 @@ def folded(rows: Sequence[Row], column: int) -> list[str]:
     return [keys[cell] for cell in cells]
 
 
+def first_lines(rows: Sequence[Row], column: int) -> dict[str, int]:
+    """A column's different cells from the top down, each with the first line that has it."""
+    lines: dict[str, int] = {}
+    for line, cells in rows:
+        lines.setdefault(cells[column], line)
+    return lines
+
+
 def has_header(rows: Sequence[Row]) -> bool | None:
     """A cell like those below it speaks for a row; a word above numbers, for a header. None if unclear."""
     like = unlike = 0

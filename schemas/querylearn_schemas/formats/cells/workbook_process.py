@@ -41,6 +41,8 @@ def read(data: bytes, wanted: str | None, limits: dict[str, int]) -> dict[str, A
     merges = list(_ods_merges(archive, name)) if archive and is_ods else sheet.merged_cell_ranges
     top, left = sheet.start or (0, 0)
     _fill(rows, [((r - top, c - left), (r2 - top, c2 - left)) for (r, c), (r2, c2) in merges])
+    if sum(len(cell) for row in rows for cell in row) > limits["unpacked"]:  # one string may fill many cells
+        raise Refusal(f"a sheet holds at most {limits['unpacked']:,} characters", True)
     return {"name": name, "top": top, "left": left, "rows": rows}
 
 

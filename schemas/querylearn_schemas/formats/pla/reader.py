@@ -10,7 +10,7 @@ from ...model.points import bits_of, from_matrix, to_matrix
 from ...model.target import Target
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.limits import MAX_VARIABLES, MAX_WIDTH
-from ..bounds import boolean_outputs, check_size, fill_names, read_count
+from ..bounds import boolean_outputs, check_size, fill_names, read_count, sole_name
 from ..report import Notes, counted, note_titles
 from ..text import at_line, lines
 
@@ -47,7 +47,9 @@ def read_pla(text: str, notes: Notes) -> Target:
     names = file.named(".ob", width, "y") if ".ob" in file.names else ()
     outputs = boolean_outputs(width, names, bits=bool(_ARE_BITS.search(text)))
     concept = Dnf(tuple((cube.ones, cube.zeros, cube.on) for cube in cubes if cube.on))
-    return Target(file.named(".ilb", n, "x"), outputs, concept, care=care)
+    return Target(
+        file.named(".ilb", n, "x"), outputs, concept, care=care, output_names=sole_name(outputs, names)
+    )
 
 
 @dataclass

@@ -15,7 +15,7 @@ from ...protocol.limits import MAX_VARIABLES
 from ..bounds import check_size
 from ..cells.columns import infer_column
 from ..cells.conditions import ANYTHING, Condition, Item, Span, Word, read_quantity
-from ..cells.scalars import POINT
+from ..cells.scalars import POINT, Scalar
 from ..cells.spelling import TRUTHS
 from .syntax import Syntax, at
 from .values import Written, text_of
@@ -111,11 +111,11 @@ class _Uses:
                 declared = {"type": "number" if name in self._numbers else "boolean"}
             elif name in self._numbers and Word("yes") not in items:
                 declared = {"type": "number"}
-        flag = all(
-            item is None or ((item.text or "").lower() in TRUTHS and not getattr(item, "exact", False))
-            for item in items
-        )
-        exact = [Word(i.text, exact=True) if isinstance(i, Word) and not flag else i for i in items]
+        words = [item for item in items if isinstance(item, Word)]
+        is_flag = not any(word.exact or word.text.lower() not in TRUTHS for word in words)
+        exact = [
+            item._replace(exact=True) if isinstance(item, Word) and not is_flag else item for item in items
+        ]
         try:
             return infer_column(name, [Condition(tuple(exact)), ANYTHING], declared).input
         except InvalidInput as error:
@@ -140,18 +140,23 @@ class _Uses:
             raise at(others[0], f"{excerpt(name)} is used both as yes or no and with other values")
 
 
+def _scalar(token: Token, ordered: bool) -> Scalar | None:
+    """Digits with a leading zero are a code, and quoted text is a category, unless it is put in order."""
+    if token.type == "NUMBER" or token in ("0", "1"):
+        is_code = not ordered and token[0] == "0" and token[1:2].isdigit()
+        return None if is_code or len(token.lower().partition("e")[2]) > 4 else Decimal(token)
+    with suppress(InvalidInput):
+        if (ordered or token.type in ("DATE", "TIME")) and (found := read_quantity(text_of(token), POINT)):
+            return found.value
+    return None
+
+
 def _item(sign: str, token: Token) -> Item:
     """A comparison as a table's cell would have it."""
     ordered = sign in ("<", "<=", ">", ">=")
     if token.lower() == "null" and not ordered:
         return None
-    value = None
-    if token.type in ("DATE", "TIME") or ordered:
-        with suppress(InvalidInput):
-            value = (read_quantity(text_of(token), POINT) or [None])[0]
-    if token.type == "NUMBER" or token in ("0", "1"):
-        code = not ordered and token[0] == "0" and token[1:2].isdigit()
-        value = None if code else Decimal(token) if len(token.lower().partition("e")[2]) < 5 else None
+    value = _scalar(token, ordered)
     if value is None and ordered:
         raise at(token, f"expected a number, a date or a time after {sign}, got {excerpt(str(token))}")
     if value is None:

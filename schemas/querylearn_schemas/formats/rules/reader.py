@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lark import Token, Tree
 
@@ -13,7 +13,7 @@ from ...model.inputs import Flag, TypedInputs
 from ...model.lattices import Bits, Lattice
 from ...model.target import Target
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
-from ..bounds import boolean_outputs, check_concept
+from ..bounds import boolean_outputs, check_concept, sole_name
 from ..cells.columns import as_inputs
 from ..cells.declarations import describe_input
 from ..formulas import check_length
@@ -48,16 +48,18 @@ def read_rules(text: str, notes: Notes) -> Target:
         raise InvalidInput("the rules name no variable; list some in a variables: line")
     conditions = Conditions(TypedInputs(tuple(columns)) if numbers else as_inputs(columns))
     notes.understood += [describe_input(one) for one in columns if not isinstance(one, Flag)]
-    care = None
+    care, names = None, header.output_names
     if are_equations:
         lattice, concept = _from_equations(nodes, conditions, header)
+        names = names or sole_name(lattice, [name_of(first_token(nodes[0]))])
     else:
         statements = _statements(nodes, conditions)
         lattice = header.outputs or inferred_outputs([value for value in values if not is_open(value)])
         concept, care = _list(statements, conditions, lattice), _care(statements, notes)
     inputs, finish = conditions.inputs, conditions.tests.finish
-    target = Target(inputs.names, lattice, finish(concept), inputs=inputs, care=care and finish(care))
-    return replace(target, output_names=header.output_names)
+    return Target(
+        inputs.names, lattice, finish(concept), inputs=inputs, care=care and finish(care), output_names=names
+    )
 
 
 def read_hypothesis(text: str, about: Description) -> Concept:

@@ -16,9 +16,8 @@ _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _PRODUCT = rf"(?:{_NUMBER} *[*×] *{_NAME}|{_NAME} *[*×] *{_NUMBER})"
 _TERM = rf"(?:{_PRODUCT}|{_NAME}|{_NUMBER})"
 _KEYWORDS = {"if", "elif", "then", "else", "otherwise", "variables", "outputs"}
-_SUM = (
-    rf"(?!\d{{4}}-\d\d-\d\d|(?i:then|else|otherwise)\b)-?{_TERM}(?: *[-+−] *-?{_TERM})+|-?{_PRODUCT}|-{_NAME}"
-)
+_NO_SUM = r"\d{4}-\d\d-\d\d|(?i:if|elif|then|else|otherwise|and|or|xor|not)\b"  # a date, or `if -2 < x`
+_SUM = rf"(?!{_NO_SUM})-?{_TERM}(?: *[-+−] *-?{_TERM})+|-?{_PRODUCT}|-{_NAME}"
 INPUT_LINE = rf"input[ \t]+({_NAME})[ \t]*:([^\n]*)"
 
 _STATEMENTS = rf"""

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from ...model.concepts.conditions import alternatives
+from ...model.concepts.expressions import quote_name
 from ...model.inputs import NULL, Category, Flag, Ordered
 from ...model.lattices import BOOLEAN
 from ...protocol.errors import LimitExceeded, excerpt
@@ -134,9 +135,14 @@ def _note_uncovered(swept: Sweep, columns: Sequence[Pieces], notes: Notes) -> No
     if not count:
         notes.understood.append("Every case is covered.")
         return
-    shown = "".join("\n  " + listed([f"{name}: {case}" for name, case in e.items()]) for e in examples)
+    shown = "".join("\n  " + listed([_phrase(*pair) for pair in e.items()]) for e in examples)
     more = "" if count == len(examples) else ", such as"
     notes.warnings.append(f"No row covers {counted(count, 'case')}, which EQ and SQ leave out{more}:{shown}")
+
+
+def _phrase(name: str, case: str) -> str:
+    """A range is spelled with its input's name in it."""
+    return case if quote_name(name) in case and (" <" in case or " >" in case) else f"{name}: {case}"
 
 
 def _spell(column: Pieces, piece: int) -> str:
@@ -144,7 +150,7 @@ def _spell(column: Pieces, piece: int) -> str:
     if keys.first == NULL:
         return "null"
     if isinstance(one, Ordered) and keys.count > 1:
-        return " ".join(alternatives(one, keys, name="x")).replace("true", "any")
+        return "any" if keys == one.present else alternatives(one, keys)[0]
     if isinstance(one, Flag):
         return "yes" if keys.first else "no"
     return "anything else" if keys.endless else str(one.dump(keys.first))

@@ -15,6 +15,7 @@ from ..report import Notes, note_titles
 from ..text import at_cell, at_line
 from .outputs import KINDS
 from .policies import policy_named
+from .refusals import check_no_crosstab, check_not_drools, check_not_transposed
 
 _ROLE = re.compile(r"(in|out)(?:put)?\s*:\s*(.*)", re.IGNORECASE | re.DOTALL)
 _BRACKETED = re.compile(r"('.*' ?|[^\[]*)\[(.*)\]", re.DOTALL)
@@ -23,7 +24,9 @@ _ROLES = dict.fromkeys(("input", "condition", "if", "when"), "in")
 _ROLES |= dict.fromkeys(("output", "action", "conclusion", "result", "then"), "out") | {"annotation": "note"}
 _OUTPUT_KINDS = {"boolean": "boolean", "integer": "numbers", "number": "numbers"}
 _POLICY_TITLE = re.compile(r"hit[ _-]?policy\b\W*(.*)", re.IGNORECASE)
-_RULE_NAME = re.compile(r"(?:r|rule|case|test ?case|tc|)[ #]*(\d{1,4})")
+_UNIT = re.compile(r"(?!\((?:null|top)\))[(\[][^\d,]+[)\]]|eur|usd|gbp")
+_ALSO_NAMES = {"any", "priority", "min", "max", "sum", "count"}  # alone, these do not name a hit policy
+_NO_CATEGORIES = {*ANY, *TRUTH_WORDS}
 
 
 @dataclass
@@ -45,66 +48,55 @@ class Head:
 
 
 def read_head(sheet: Sheet, notes: Notes, header: bool | None) -> Head:
-    rows, titles = sheet.rows, sheet.titles
-    _check_not_drools([*titles, *rows[:20]])
-    roles = ({match[1].lower() for match in map(_ROLE.fullmatch, row.cells) if match} for row in rows[:20])
-    marked = (i for i, found in enumerate(roles) if len(found) > (i > 0))  # further down, it takes both
-    start = None if header is False else next(marked, None)
-    above = None if header is False or start is not None else _role_row(rows)
-    if above or start or (_POLICY_TITLE.match(rows[0].cells[0]) and not any(rows[0].cells[2:]) and rows[1:]):
-        titles, rows = titles + rows[: start or 1], rows[start or 1 :]
+    check_not_drools([*sheet.titles, *sheet.rows[:20]])
+    marked = None if header is False else _marked_row(sheet.rows)
+    roles = _role_row(sheet.rows) if header is not False and marked is None else None
+    start = marked or int(bool(roles) or _only_names_a_policy(sheet.rows))
+    titles, rows = sheet.titles + sheet.rows[:start], sheet.rows[start:]
     note_titles(notes, (row.line for row in titles))
-    if start is None and header is not False:
-        _check_not_transposed(rows)
-    if header is None and (above or _heads_numbers(rows)):
-        header = True
-    if start is None and header is None and (header := has_header(rows)) is None:
-        raise at_line(rows[0].line, "cannot tell whether this is a header; say --header or --no-header")
-    if start is None and not header:
+    if marked is None and not (header is not False and _is_header(rows, header or bool(roles))):
         notes.understood.append(f"No header: line {rows[0].line} is a row, and the columns are c1, c2, …")
         headings = [Heading(f"c{i + 1}", number) for i, number in enumerate(sheet.columns)]
         return Head(headings, rows, _titled_policy(titles))
-    first, *rows = rows
-    notes.understood.append(f"The header is line {first.line}.")
-    rows = [row for row in rows if row.cells != first.cells]  # a header repeated on each page
-    if len(rows) > 1 and _underlines(rows[0], marked=start is not None):
-        notes.understood.append(f"Skipped as the header's underline: line {rows.pop(0).line}.")
-    if len(rows) > 1 and _gives_units(rows[0], rows[1:]):
-        notes.understood.append(f"Skipped as a row of units: line {rows.pop(0).line}.")
-    headings = [_heading(first, i, number) for i, number in enumerate(sheet.columns)]
-    for heading, role in zip(headings, above or (), strict=False):
+    notes.understood.append(f"The header is line {rows[0].line}.")
+    headings = [_heading(rows[0], i, number) for i, number in enumerate(sheet.columns)]
+    for heading, role in zip(headings, roles or (), strict=False):
         heading.role = role
-    head = Head(headings, rows, _titled_policy(titles))
+    head = Head(headings, _body(rows, notes, marked is not None), _titled_policy(titles))
     _take_types(head, notes)
     if not head.rows:
-        raise at_line(first.line, "the table has a header but no rows")
-    _take_policy_column(head, first, notes)
+        raise at_line(rows[0].line, "the table has a header but no rows")
+    _take_policy_column(head, rows[0], notes)
     return head
 
 
-def _check_not_drools(rows: Sequence[Row]) -> None:
-    for line, cells in rows:
-        if re.match(r"RuleSet$|RuleTable\b", next(filter(None, cells))):
-            advice = "copy its conditions into a plain table, or export it as DMN"
-            raise at_line(line, f"this is a Drools decision table, whose columns hold code; {advice}")
+def _marked_row(rows: Sequence[Row]) -> int | None:
+    """The place of a header with in: or out:. Below the first row, it takes both."""
+    roles = ({match[1].lower() for match in map(_ROLE.fullmatch, row.cells) if match} for row in rows[:20])
+    return next((i for i, found in enumerate(roles) if len(found) > (i > 0)), None)
 
 
-def _check_not_transposed(rows: Sequence[Row]) -> None:
-    """Rules that run down are numbered in the first or last row. A crosstab has a corner."""
-    for line, (first, *others) in (rows[0], rows[-1]):
-        found = [_RULE_NAME.fullmatch(fold(cell)) for cell in others if cell]
-        counted = all(name and int(name[1]) == k for k, name in enumerate(found, 1))
-        titled = fold(first) in ("conditions", "condition", "rules", "rule") or policy_named(first)
-        named = not any(map(is_numeric, (fold(row.cells[0]) for row in rows[1:])))
-        if counted and named and len(found) > 2 - bool(titled) and (titled or line == rows[0].line):
-            advice = "transpose the table, so that each rule is a row"
-            raise at_line(line, f"the rules seem to run down the columns; {advice}")
-    corner = [cell for row in rows[:2] for cell in row.cells[:2]]
-    merged = len(corner) == 4 and len(set(corner)) == 1 and fold(corner[0]) not in ANY | TRUTH_WORDS.keys()
-    if re.search(r"\w ?\\ ?\w", corner[0]) or (
-        merged and len(corner[0]) > 5 and corner[0] not in (row.cells[0] for row in rows[4:])
-    ):
-        raise at_line(rows[0].line, "this seems to be a crosstab; write a row for each of its cells")
+def _only_names_a_policy(rows: Sequence[Row]) -> bool:
+    first, *others = rows[0].cells
+    return len(rows) > 1 and bool(_POLICY_TITLE.match(first)) and not any(others[1:])
+
+
+def _is_header(rows: Sequence[Row], stated: bool) -> bool:
+    check_not_transposed(rows)
+    check_no_crosstab(rows)
+    if (found := stated or bool(_column_policy(rows)) or has_header(rows)) is None:
+        raise at_line(rows[0].line, "cannot tell whether this is a header; say --header or --no-header")
+    return found
+
+
+def _body(rows: Sequence[Row], notes: Notes, marked: bool) -> list[Row]:
+    """The rows under a header, which may be underlined, give units, and be repeated on each page."""
+    body = [row for row in rows[1:] if row.cells != rows[0].cells]
+    if len(body) > 1 and _underlines(body[0], marked):
+        notes.understood.append(f"Skipped as the header's underline: line {body.pop(0).line}.")
+    if len(body) > 1 and _gives_units(body[0], body[1:200]):
+        notes.understood.append(f"Skipped as a row of units: line {body.pop(0).line}.")
+    return body
 
 
 def _role_row(rows: Sequence[Row]) -> list[str | None] | None:
@@ -128,9 +120,13 @@ def _titled_policy(titles: Sequence[Row]) -> str | None:
             if not (policy := policy_named(found[1])):
                 raise at_line(line, f"{excerpt(found[1])} is no hit policy; expected one such as first or C+")
             return policy
-        if policy := next(filter(None, (policy_named(cell) for cell in cells if cell.isupper())), None):
+        if policy := next(filter(None, (_policy_alone(cell) for cell in cells if cell.isupper())), None):
             return policy
     return None
+
+
+def _policy_alone(cell: str) -> str | None:
+    return None if fold(cell) in _ALSO_NAMES else policy_named(cell)
 
 
 def _underlines(row: Row, marked: bool) -> bool:
@@ -143,14 +139,10 @@ def _underlines(row: Row, marked: bool) -> bool:
 def _gives_units(row: Row, below: Sequence[Row]) -> bool:
     """Whether all its words are units or in brackets, and stand above numbers."""
     words = {i: fold(cell) for i, cell in enumerate(row.cells) if fold(cell) not in ANY}
-    units = all(
-        word in UNITS or re.fullmatch(r"[(\[][^\d,]+[)\]]|eur|usd|gbp", word) for word in words.values()
-    )
-    return (
-        units
-        and any(all(is_numeric(key) or key in ANY for key in folded(below, i)) for i in words)
-        and any(is_numeric(key) for i in words for key in folded(below[:20], i))
-    )
+    if not all(word in UNITS or _UNIT.fullmatch(word) for word in words.values()):
+        return False
+    columns = (set(folded(below, i)) - ANY for i in words)
+    return any(keys and all(map(is_numeric, keys)) for keys in columns)
 
 
 def _heading(header: Row, position: int, number: int) -> Heading:
@@ -197,43 +189,36 @@ def _take_types(head: Head, notes: Notes) -> None:
         return
 
 
-def _heads_numbers(rows: Sequence[Row]) -> bool:
-    """Whether the first column has a hit policy, and below it the rules' numbers or nothing."""
+def _column_policy(rows: Sequence[Row]) -> str | None:
+    """The hit policy that heads the first column, above the rules' numbers or above nothing."""
     top, *cells = (row.cells[0] for row in rows)
-    if not policy_named(top) or len(rows[0].cells) < 3 or top.islower() or top == "Priority":
-        return False
+    if len(rows[0].cells) < 3 or not (policy := _policy_alone(top)):
+        return None
+    if len(top) == 1 and (top in "apcro" or rows[0].cells[1] == chr(ord(top) + 1)):
+        return None  # columns are often named a, or A and B
     numbers = cells[1:] if cells[1:] and cells[0] in ("", top) else cells
     counted = len(numbers) > 1 and numbers == [str(k) for k in range(1, len(numbers) + 1)]
-    return counted or not any(cells) or top[1:] in ("+", "<", ">", "#")
+    certain = top[1:] in ("+", "<", ">", "#") or _POLICY_TITLE.match(top) or fold(top).startswith("collect ")
+    return policy if counted or certain or not any(cells) else None
 
 
 def _take_policy_column(head: Head, header: Row, notes: Notes) -> None:
     """DMN's layout: the policy heads the rules' numbers, and a row with no number lists allowed values."""
     first, rows = head.headings[0], head.rows
-    if (
-        first.role
-        or not _heads_numbers([header, *rows])
-        or fold(first.name) in ("min", "max", "sum", "count")
-    ):
+    if first.role or not (policy := _column_policy([header, *rows])):
         return
-    head.policy, first.role = policy_named(first.name), "note"
+    head.policy, first.role = policy, "note"
     if first.name in ("A", "P", "C", "R", "O"):
         advice = f"if it is an input, write in:{first.name}"
-        notes.warnings.append(
-            f"The heading {first.name} is taken for the hit policy {head.policy}; {advice}."
-        )
+        notes.warnings.append(f"The heading {first.name} is taken for the hit policy {policy}; {advice}.")
     if rows[1:] and rows[0].cells[0] in ("", first.name) and rows[1].cells[0]:
         notes.understood.append(f"Line {rows[0].line} lists the allowed values.")
         for heading, cell in zip(head.headings, rows.pop(0).cells, strict=True):
-            heading.ranking = values = list(filter(None, split_list(cell)))
-            keys = set(map(fold, values))
-            if not (
-                heading.declared
-                or keys <= ANY | TRUTH_WORDS.keys()
-                or any(map(is_numeric, keys))
-                or "null" in keys
-            ):
-                heading.declared = {
-                    "type": "category",
-                    "values": [quoted(value) or value for value in values],
-                }
+            _allow(heading, list(filter(None, split_list(cell))))
+
+
+def _allow(heading: Heading, values: list[str]) -> None:
+    """They rank an output's values, and if they are words, they are all of an input's."""
+    heading.ranking, keys = values, set(map(fold, values))
+    if not (heading.declared or keys <= _NO_CATEGORIES or "null" in keys or any(map(is_numeric, keys))):
+        heading.declared = {"type": "category", "values": [quoted(value) or value for value in values]}

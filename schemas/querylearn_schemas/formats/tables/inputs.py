@@ -92,16 +92,11 @@ def _check_no_wildcards(cells: Cells, keys: Mapping[str, str]) -> None:
     if distinct == {"x", ""}:
         cross = next(filter(None, keys))
         raise cells.error(cross, "the column has only X and blanks: write yes and no, or - for any")
+    unclear = {"all"}
     patterns = distinct - wildcards(distinct) - {"x"}
-    bits = any(key.isdigit() for key in patterns) or len(patterns) > 1
-    bits = bits and all(map(_BITS.fullmatch, patterns)) and any(set(key) & set("01") for key in patterns)
-    for cell, key in keys.items():
-        if key == "all" or (
-            bits and key in patterns and not re.fullmatch(r"-?\d+", key) and _same_length(patterns)
-        ):
-            advice = "write - for any value, list the values, or put it in 'single quotes' if it is a value"
-            raise cells.error(cell, f"{excerpt(cell)} may be a wildcard; {advice}")
-
-
-def _same_length(keys: set[str]) -> bool:
-    return len(set(map(len, keys))) == 1
+    are_bits = len(set(map(len, patterns))) == 1 and all(map(_BITS.fullmatch, patterns))
+    if are_bits and len(patterns) > 1 and set("".join(patterns)) & set("01"):
+        unclear |= {key for key in patterns if not key.removeprefix("-").isdigit()}
+    if cell := next((cell for cell, key in keys.items() if key in unclear), None):
+        advice = "write - for any value, list the values, or put it in 'single quotes' if it is a value"
+        raise cells.error(cell, f"{excerpt(cell)} may be a wildcard; {advice}")

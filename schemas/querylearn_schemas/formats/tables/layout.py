@@ -223,6 +223,9 @@ def _check_last_is_output(layout: Layout, notes: Notes) -> None:
         )
     if any(re.match(r"[<>≤≥]=? ?\W?\d|\[\d.*\.\.", row.cells[last]) for row in layout.rows):
         notes.warnings.append(f"The last column, {last_name}, holds conditions, but is taken for the output.")
+    if len(layout.inputs) > 2 and _is_complete(layout, layout.inputs[:-1], len(layout.rows)):
+        other = excerpt(layout.headings[layout.inputs[-1]].name)
+        notes.warnings.append(f"The columns before {other} already list every case, so it may be an output.")
     others = [*layout.inputs[1:], last]
     settled = layout.headings[first].role or layout.policy != "first"
     clash = None if settled else _contradiction(layout, layout.inputs, last)

@@ -13,7 +13,7 @@ from ...protocol.errors import InvalidInput, excerpt
 from ..bounds import boolean_outputs
 from ..cells.conditions import read_quantity
 from ..cells.linear import checked, parse_linear
-from ..cells.scalars import UNITS, Quantity, as_json
+from ..cells.scalars import CURRENCIES, UNITS, AmbiguousNumber, Quantity, as_json
 from ..cells.spelling import TRUTH_WORDS, fold, quoted, truths, wildcards
 from .inputs import Cells
 
@@ -25,7 +25,6 @@ OPEN = ...  # in place of a value: any will do
 Outcome = tuple[Value, ...] | None  # a value for each output column, or None where the table gives none
 
 _NOTHING = BOUNDS | {"null": None}
-_UNNAMED = re.compile(r"(?:value\d*)?")
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,7 @@ class Outputs:
     @property
     def names(self) -> tuple[str, ...] | None:
         names = tuple(column.name for column in self.columns)
-        unnamed = isinstance(self.lattice, Bits) or all(map(_UNNAMED.fullmatch, names)) or not all(names)
-        return None if unnamed else names
+        return names if all(names) and not isinstance(self.lattice, Bits) else None
 
     def value(self, outcome: Outcome) -> Value:
         if outcome is None:
@@ -122,7 +120,8 @@ def _amounts(cells: Cells, given: Mapping[str, str]) -> dict[str, Quantity]:
             if (amount := read_quantity(cell, cells.style)) and isinstance(amount.value, Decimal):
                 amounts[cell] = amount
         except InvalidInput as error:
-            errors += [cells.error(cell, f"{error}, or --output-type labels")] * ("--decimal" in error.reason)
+            if isinstance(error, AmbiguousNumber):
+                errors.append(cells.error(cell, f"{error}, or --output-type labels"))
     if errors and len(errors) + len(amounts) == len(given):
         raise errors[0]
     return amounts
@@ -138,9 +137,10 @@ def _kind(keys: set[str], given: Mapping[str, str], amounts: Mapping[str, Quanti
     if all(key.lstrip("+-").isdigit() for key in given.values()):
         return "labels"
     units = {amount.unit for amount in amounts.values() if amount.value or amount.unit}
-    names = any(re.fullmatch(r"[\d.]+[a-z]", key) for key in given.values())  # such as 4G
-    plain = units <= {""} or (len(units) == 1 and units <= UNITS) or units - {""} in ({"$"}, {"€"}, {"£"})
-    return "numbers" if plain and not names else "labels"
+    if units & CURRENCIES:
+        units.discard("")
+    are_names = any(re.fullmatch(r"[\d.]+[a-z]", key) for key in given.values())  # such as 4G
+    return "numbers" if len(units) < 2 and units <= {"", *UNITS} and not are_names else "labels"
 
 
 def _is_formula(cell: str, inputs: Inputs) -> bool:

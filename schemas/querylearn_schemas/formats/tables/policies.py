@@ -33,7 +33,7 @@ _SIGNS = dict(zip(["f", "u", "a", "p", "c<", "c>", "c+", "c#", "c", "r", "o"], M
 
 def policy_named(text: str) -> str | None:
     """By its name or its sign: `unique`, `U`, `collect (sum)`, `C+`."""
-    words = " ".join(re.sub(r"[-_():]", " ", text[:50].casefold()).split())
+    words = " ".join(re.sub(r"[-_():=]|^hit[ _-]?policy", " ", text[:50].casefold()).split())
     aggregate = words.removeprefix("collect ")
     return _SIGNS.get(words.replace(" ", "")) or (aggregate if aggregate in MEANINGS else None)
 

@@ -11,8 +11,8 @@ from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.limits import MAX_VARIABLES, MAX_WIDTH
 from ..cells.columns import as_inputs
 from ..cells.declarations import describe_input
-from ..cells.scalars import Style, day_first_shown, marks_shown
-from ..cells.sheet import Sheet
+from ..cells.scalars import column_style, marks_shown
+from ..cells.sheet import Sheet, first_lines
 from ..cells.spelling import OTHERWISE, SHEET_ERRORS, fold
 from ..report import Notes
 from ..text import at_line
@@ -25,7 +25,8 @@ from .policies import ARITHMETIC, policy_named
 
 MAX_TABLE_CELLS = 2**22
 MAX_CONDITIONS = 2**15
-MAX_DIFFERENT_CELLS = 2**17
+MAX_RESULTS = 2**17
+_MARKS = {"point": ".", "comma": ","}
 _MOST_OTHERWISE_WORK = 10**6  # such cells, times the rows that name values
 
 
@@ -66,27 +67,19 @@ def read_table(
 
 def _cells(layout: Layout, separator: str, decimal: str | None) -> dict[int, Cells]:
     """Each column that is used, with the way that it writes numbers and dates."""
-    lines: dict[int, dict[str, int]] = {
-        i: {row.cells[i]: row.line for row in reversed(layout.rows)} for i in layout.inputs + layout.outputs
-    }
-    if (
-        sum(len(lines[i]) for i in layout.inputs) > MAX_CONDITIONS
-        or sum(map(len, lines.values())) > MAX_DIFFERENT_CELLS
-    ):
-        raise LimitExceeded(
-            f"a table has at most {MAX_CONDITIONS:,} different conditions and {MAX_DIFFERENT_CELLS:,} values"
-        )
+    lines = {i: first_lines(layout.rows, i) for i in layout.inputs + layout.outputs}
+    if sum(len(lines[i]) for i in layout.inputs) > MAX_CONDITIONS:
+        raise LimitExceeded(f"a table has at most {MAX_CONDITIONS:,} different input cells")
+    if sum(len(lines[i]) for i in layout.outputs) > MAX_RESULTS:
+        raise LimitExceeded(f"a table has at most {MAX_RESULTS:,} different output cells")
     marks = {i: marks_shown(lines[i], separator if i in layout.inputs else None) for i in lines}
-    comma, columns = any("," in shown for shown in marks.values()), {}
+    elsewhere = set().union(*marks.values()) & {","}  # a point elsewhere may be that of a version number
+    columns = {}
     for i, shown in marks.items():
         heading = layout.headings[i]
-        shown = {"." if decimal == "point" else ","} if decimal else shown or set("," * comma)
-        usual = "." if not shown and (separator == "," or heading.declared or heading.kind) else None
-        mark = min(shown) if len(shown) == 1 else usual
-        style = Style(mark, len(shown) == 1, day_first_shown(lines[i]))
-        columns[i] = Cells(
-            heading.name, heading.number, dict(sorted(lines[i].items(), key=lambda c: c[1])), style
-        )
+        known = {_MARKS[decimal]} if decimal else shown or elsewhere
+        style = column_style(lines[i], known, usually_point=separator == "," or bool(heading.kind))
+        columns[i] = Cells(heading.name, heading.number, lines[i], style)
         if cell := min(SHEET_ERRORS & lines[i].keys(), default=None):
             raise columns[i].error(cell, f"{cell} is a spreadsheet's error; if it is a value, write '{cell}'")
     return columns
