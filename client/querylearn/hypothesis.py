@@ -106,7 +106,8 @@ def _check_names(given: Sequence[Any], inputs: TypedInputs) -> None:
 def _plain_column(one: Input, column: Any) -> list[Json]:
     dtype = column.dtype
     kind = dtype.kind if isinstance(dtype, np.dtype) else "O"
-    if kind == "b" or (kind in "iu" and not isinstance(one, Flag)):
+    doubles = kind == "f" and dtype == np.float64 and one.type == "number" and not np.isnan(column).any()
+    if doubles or kind == "b" or (kind in "iu" and not isinstance(one, Flag)):
         return list(column.tolist())
     narrow = kind in "fM" and dtype != np.float64  # tolist() would blur these, or make them integers
     return [_plain_value(one, value) for value in (np.asarray(column) if narrow else column.tolist())]

@@ -20,6 +20,7 @@ from .outline import keeps_sharing
 from .splitting import Splitter
 
 SEARCH_STEPS = 3_000_000
+_SPLIT_STEPS = 800_000  # where rules are at hand, and a tree is made of them only to shorten them
 _LONG = 100  # in a list of this many rules, each counts as if it had one more comparison
 
 
@@ -47,7 +48,6 @@ class Forms:
         self._care = self._typed(target.care, target.care_lattice) if target.care else None
         tests = [*self._concept.tests, *(self._care.tests if self._care else ())]
         self.cells = cells or Cells(self._concept.inputs, tests)
-        self._splitter = Splitter(self.cells, self._concept.tests, budget)
 
     def _typed(self, concept: Concept, lattice: Lattice) -> TypedConcept:
         """For flags, decision diagrams find better rules than splitting does."""
@@ -60,7 +60,9 @@ class Forms:
         """A first-match list that covers every case, as close to the concept's own form as can be."""
         cells, concept, care = self.cells, self._concept, self._care
         lattice, care_lattice = concept.inner_lattice(self._target.outputs), self._target.care_lattice
-        rules = list(self._splitter.rules(concept.concept, lattice, cells.everything))
+        rules = list(
+            Splitter(cells, concept.tests, self._budget).rules(concept.concept, lattice, cells.everything)
+        )
         if care is None:
             return rules
 
@@ -85,52 +87,60 @@ class Forms:
         inner = self._concept.concept
         return self._care is None and isinstance(inner, Tree) and inner.constant_leaves is not None
 
-    @cached_property
-    def _tree(self) -> Tree:
-        inner = self._concept.concept
-        return cast(Tree, inner) if self._is_tree else self._splitter.tree_of_rules(self.own_rules)
+    def _split(self, budget: Budget) -> tuple[Splitter, Tree]:
+        """The function as a tree over a splitter's variables."""
+        if self._is_tree:
+            return Splitter(self.cells, self._concept.tests, self._budget), cast(Tree, self._concept.concept)
+        splitter = Splitter(self.cells, (), budget)
+        return splitter, splitter.tree_of_rules(self.own_rules)
 
-    def _short_rules(self, most: float = math.inf) -> list[Rule]:
+    def _short_rules(self, splitter: Splitter, tree: Tree, most: float = math.inf) -> list[Rule]:
         own = _without_last_unspecified(self.own_rules)
         known = own if not self._is_tree and all(rule.label is not UNSPECIFIED for rule in own) else ()
-        pieces = own if self._is_tree else self._splitter.pieces(self._tree)
+        pieces = own if self._is_tree else splitter.pieces(tree)
         return short_list(self.cells, pieces, self._budget.share(1, SEARCH_STEPS), known, most)
 
     def rows(self, unspecified: bool = True) -> list[Row]:
         """The first row that matches wins. With `unspecified` off, no row matches a case outside `care`."""
         rules = _without_last_unspecified(self.own_rules)
         if not unspecified and any(rule.label is UNSPECIFIED for rule in rules):
-            return self._rows(self._short_rules())
+            return self._rows(self._short_rules(*self._split(self._budget)))
         with suppress(TooLarge):
-            rules = min(self._short_rules(), rules, key=len)
+            rules = min(self._short_rules(*self._split(self._budget.share(1, _SPLIT_STEPS))), rules, key=len)
         return self._rows(rules)
 
     def _rows(self, rules: Sequence[Rule]) -> list[Row]:
         return [Row(self.cells.conditions(box), label) for box, label in rules]
 
     def tree(self) -> TypedConcept:
-        tree = self._splitter.trimmed(self._tree)
+        return self._trimmed(*self._split(self._budget))
+
+    def _trimmed(self, splitter: Splitter, tree: Tree) -> TypedConcept:
+        tree = splitter.trimmed(tree)
         used = {variable for variable, _, _ in tree.splits}
         tests = [
-            self.cells.test(mask) if i in used else _NO_TEST
-            for i, mask in enumerate(self._splitter.variables)
+            self.cells.test(mask) if i in used else _NO_TEST for i, mask in enumerate(splitter.variables)
         ]
         return TypedConcept(self.cells.inputs, tuple(tests), tree)
 
-    def easiest(self) -> tuple[TypedConcept, int]:
+    def easiest(self) -> tuple[TypedConcept, float]:
         """The list or the tree, with its comparisons plus twice its lines.
 
         A long list counts for more, since its reader must rule out every rule above the one that matches.
         """
-        typed = self.tree()
-        tree = cast(Tree, typed.concept)
-        as_tree = 12 * len(tree.splits) if keeps_sharing(tree) else 4 * tree.leaf_count
+        rules, typed, as_tree = _without_last_unspecified(self.own_rules), None, math.inf
         with suppress(TooLarge):
-            rules = self._short_rules(most=math.isqrt(_LONG * as_tree))
-            needed = sum(2 + self.cells.comparisons(box) for box, _ in rules) + len(rules) ** 2 // _LONG
-            if needed <= as_tree:
-                return as_list(self.cells.inputs, self._rows(rules)), needed
-        return typed, as_tree
+            splitter, tree = self._split(self._budget.share(1, 2 * _SPLIT_STEPS))
+            typed = self._trimmed(splitter, tree)
+            trimmed = cast(Tree, typed.concept)
+            as_tree = 12 * len(trimmed.splits) if keeps_sharing(trimmed) else 4 * trimmed.leaf_count
+            rules = self._short_rules(splitter, tree, most=math.sqrt(_LONG * as_tree))
+        needed = sum(2 + self.cells.comparisons(box) for box, _ in rules) + len(rules) ** 2 // _LONG
+        if typed is None and self._is_tree:
+            raise TooLarge
+        if typed is not None and as_tree < needed:
+            return typed, as_tree
+        return as_list(self.cells.inputs, self._rows(rules)), needed
 
 
 _NO_TEST = Test.among(0, ())
