@@ -121,11 +121,17 @@ AWKWARD += [
     "y [labels]",
     "{}",
     "a  b",
+    "other",
+    "none",
+    "not",
+    "all",
+    "10%",
+    "'a', 'b'",
+    "“q”",
+    "rest",
 ]
 NAMES = st.sampled_from(AWKWARD) | st.text(min_size=1, max_size=8).filter(str.isprintable)
-TEXTS = st.sampled_from([*AWKWARD, "", "a\nb", "\r", "\t=1", "\x1b[0m"]) | st.text(max_size=8).filter(
-    lambda text: "\0" not in text
-)
+TEXTS = st.sampled_from([*AWKWARD, "", "a\nb", "\r", "\t=1", "\x1b[0m", "\0"]) | st.text(max_size=8)
 
 
 def labelled(names, labels):
@@ -138,8 +144,8 @@ def test_names_and_labels_stay_text(names, labels):
     bits = {"type": "bits", "width": 3, "names": names}
     parities = {"type": "bits", "concepts": [{"type": "parity", "vars": [i]} for i in range(3)]}
     for hypothesis in (labelled(names, labels), made(parities, bits, names)):
-        for format in ("rules", "tree", "csv", "tsv"):
-            back = read(hypothesis.export(format), READERS[format]).target
+        for format in ("rules", "tree", "csv", "tsv", "dmn"):
+            back = read(hypothesis.export(format), READERS.get(format, format)).target
             assert (back.variables, back.outputs) == (tuple(names), hypothesis.outputs)
             assert table(back) == table(hypothesis)
         assert list(map(predictor(hypothesis), points(3))) == table(hypothesis)

@@ -1,5 +1,6 @@
 """What `print` makes of typed targets and learned trees: short, and with nothing to spare."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -20,6 +21,7 @@ from tests.formats.test_exports import predictor
 from tests.randoms import types_for
 from tests.truth import LATTICES
 
+HAND_WRITTEN = ["salesperson.csv", "team_member.csv", "reimbursement.csv", "restaurant.csv", "lenses.data"]
 AGE = {"name": "age", "type": "integer", "min": 0, "max": 120}
 REGION = {"name": "region", "type": "category", "values": ["eu", "uk", "us", "za", "nz"]}
 WEIGHT = {"name": "weight", "type": "number", "min": 0, "optional": True}
@@ -226,3 +228,23 @@ def test_values_and_tests_in_words():
     assert words.value_text(linear(0, {"age": 1}), about) == "1 × age"
     assert words.test_text(Test.at_least(0, 18), about) == "age >= 18"
     assert words.test_text(Test.among(1, [NULL]), about) == "weight == null"
+
+
+def learned_lines(server, path):
+    url = ql.Server(server.url, server.token).add_target(ql.load(path), f"printed-{path.stem}")
+    return str(ql.learn(ql.connect(url, server.token), seed=0).hypothesis).splitlines()
+
+
+@pytest.mark.parametrize("name", HAND_WRITTEN)
+def test_a_table_learned_over_http_prints_about_as_long_as_it_is(server, corpus, name):
+    path = corpus / "tables" / name
+    assert len(learned_lines(server, path)) <= 1.5 * (len(path.read_text().strip().splitlines()) - 1)
+
+
+def test_the_example_table_does_too(server):
+    assert len(learned_lines(server, Path(__file__).parents[2] / "examples/targets/shipping.csv")) <= 10
+
+
+def test_the_car_evaluation_is_a_page_of_rules(server, corpus):
+    lines = learned_lines(server, corpus / "tables" / "car.data")
+    assert len(lines) <= 30 and not [line for line in lines if "step" in line]

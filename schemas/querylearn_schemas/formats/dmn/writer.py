@@ -109,7 +109,7 @@ def _allowed(one: Input) -> str | None:
 
 
 def _add_outputs(table: Element, columns: Sequence[OutputColumn], values: Sequence[Sequence[Value]]) -> None:
-    names = _feel_names([column.name or f"output{i + 1}" for i, column in enumerate(columns)])
+    names = _feel_names([column.name or f"value{i + 1}" for i, column in enumerate(columns)])
     for i, (column, name) in enumerate(zip(columns, names, strict=True)):
         kinds = {"string" if isinstance(row[i], str) else "number" for row in values if row[i] is not None}
         type_ref = "boolean" if column.type == "boolean" else kinds.pop() if len(kinds) == 1 else "Any"
@@ -144,8 +144,9 @@ def _literal(one: Input, key: int) -> str:
 
 
 def _number(value: float) -> str:
-    """FEEL has no exponents."""
-    return f"{Decimal(repr(value)):f}"
+    """FEEL has exponents only since DMN 1.5, so they are kept for the numbers that would be far too long."""
+    plain = f"{Decimal(repr(value)):f}"
+    return plain if len(plain) < 40 and abs(value) < 1e19 else repr(value)
 
 
 def _string(text: str) -> str:
