@@ -46,20 +46,25 @@ def _plain(server: LiveServer) -> requests.Session:
     return session
 
 
+def _plain_mq(session: requests.Session, url: str, batches: Iterator[list[object]]) -> object:
+    return session.post(f"{url}/mq", json={"points": next(batches)}).json()["values"]
+
+
 def _overhead(server: LiveServer, repeats: int) -> Table:
-    url, rng, rows = server.add(generate("tree", N, 21, leaves=256)), Random(0), []
-    plain, oracle = _plain(server), ql.connect(url, server.token)
-    other = ql.connect(url, server.token).url
+    flags, typed = generate("tree", N, 21, leaves=256), generate("typed-tree", 8, 21, leaves=256)
     hypothesis = ql.Hypothesis.of(generate("tree", N, 22, leaves=256))
-    for count, times in ((1, repeats), (10_000, repeats // 10)):
-        batches = [_points(rng, count) for _ in range(times)]
-        ours, theirs = iter(batches), iter(batches)
-        base, taken = medians(
-            lambda theirs=theirs: plain.post(f"{other}/mq", json={"points": next(theirs)}).json()["values"],
-            lambda ours=ours: oracle.mq(next(ours)),
-            repeats=times,
-        )
-        rows.append([f"MQ, a new batch of {count:,}", base * 1e3, taken * 1e3, taken / base])
+    plain, rng, rows = _plain(server), Random(0), []
+    for label, target in (("Typed MQ", typed), ("MQ", flags)):
+        url, inputs = server.add(target), target.inputs
+        oracle, other = ql.connect(url, server.token), ql.connect(url, server.token).url
+        for count, times in ((1, repeats), (10_000, repeats // 10)):
+            batches = [list(map(inputs.dump, inputs.draw(rng, count))) for _ in range(times)]
+            base, taken = medians(
+                partial(_plain_mq, plain, other, iter(batches)),
+                partial(lambda oracle, batches: oracle.mq(next(batches)), oracle, iter(batches)),
+                repeats=times,
+            )
+            rows.append([f"{label}, a new batch of {count:,}", base * 1e3, taken * 1e3, taken / base])
     data = hypothesis.to_json()["concept"]
     for label, given in (("as JSON", data), ("as a hypothesis", hypothesis)):
         base, taken = medians(

@@ -83,7 +83,8 @@ def test_the_command_learns_a_function_a_program_and_an_endpoint(folder):
 
 
 def test_a_box_file_finds_its_code_in_its_own_folder(folder, monkeypatch):
-    text = 'function = "old_fees.py:fee"\noutputs = "numbers"\n[inputs]\n' + Path("inputs.toml").read_text()
+    Path("old_fees.py").rename("json.py")  # a name that another module has
+    text = 'function = "json.py:fee"\noutputs = "numbers"\n[inputs]\n' + Path("inputs.toml").read_text()
     Path("box.toml").write_text(text)
     (folder / "elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")

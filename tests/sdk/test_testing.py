@@ -106,7 +106,7 @@ def test_a_few_known_cases_are_all_tried():
     def special(account):
         return "waived" if account == 424_242 else "charged"
 
-    box = ql.BlackBox(special, {"account": range(10**6)}, cases=[{"account": 424_242}], epsilon=0.05)
+    box = ql.BlackBox(special, {"account": range(10**6)}, cases=iter([[424_242]]), epsilon=0.05)
     result = ql.learn(box)
     assert result.hypothesis.values([[424_241], [424_242], [424_243]]) == ["charged", "waived", "charged"]
     assert "on random cases" in result.reason

@@ -39,6 +39,13 @@ def test_a_point_is_paid_for_once_however_it_is_written(server):
     assert ql.Metered(Teacher(ADULTS), resume=oracle.transcript).membership([[105, False]]) == ([1], [0])
 
 
+def test_a_large_batch_is_recorded_as_it_was_when_it_was_asked():
+    oracle, cases = ql.Metered(Teacher(ADULTS)), [{"vip": False, "age": age % 50} for age in range(60)]
+    assert oracle.mq(cases) == [int(case["age"] >= 18) for case in cases] and oracle.usage["mq"] == 50
+    cases[0]["age"] = 99
+    assert oracle.transcript[0]["points"][0] == {"age": 0, "vip": False}
+
+
 @pytest.mark.parametrize("learner", ["auto", "cdnf"])
 def test_a_typed_run_resumes_from_a_file_and_from_the_servers_log(server, tmp_path, learner):
     oracle = ql.connect(server.add(TREE, public=False), server.token)

@@ -6,7 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from queue import Empty, SimpleQueue
+from traceback import extract_tb
 from typing import Any
 
 from querylearn_schemas.model.description import Description
@@ -15,13 +17,14 @@ from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError
 from querylearn_schemas.protocol.fields import Json
 
-from ..errors import CallFailed, Rejected
+from ..errors import CallFailed, Rejected, Unauthorized
 from ..oracles.called import Called
 from ..oracles.http import pause
 from .outputs import Outputs
 
 Call = Callable[[Sequence[Point]], Sequence[Any]]  # one answer for each point
 
+_HERE = Path(__file__).parent
 _BATCH_WIDTH = 64  # a function of many rows takes about as long on this many as on one
 
 
@@ -94,15 +97,16 @@ class Caller(Called):
             raise failure
 
     def _retry(self, failed: _Try, error: BaseException) -> _Try:
-        failures, point = failed.failures + 1, self.inputs.dump(failed.points[0])
-        wait = pause(failures, self._policy.retries, asked := getattr(error, "retry_after", None))
-        if wait is not None and not isinstance(error, Rejected):
+        """Most faults are brief, so the first retry does not wait unless it is asked to."""
+        failures, asked = failed.failures + 1, getattr(error, "retry_after", None)
+        wait = pause(failures, self._policy.retries, asked)
+        if wait is not None and not isinstance(error, Rejected | Unauthorized):
             return _Try(failed.points, failures, wait if asked or failures > 1 else 0)
+        point = self.inputs.dump(failed.points[0])
         where = f"on {len(failed.points):,} cases" if len(failed.points) > 1 else f"at {point}"
         message = f"the call {where} failed{f' {failures} times' * (failures > 1)}: {_described(error)}"
-        if not self._policy.batched and (
-            isinstance(error, Rejected) or not isinstance(error, QueryLearnError | OSError)
-        ):
+        deliberate = isinstance(error, Rejected) or not isinstance(error, QueryLearnError | OSError)
+        if deliberate and not self._policy.batched:
             message += f". If that is one of its outcomes, name {type(error).__name__} in `raises`"
         raise CallFailed(message, point) from error
 
@@ -169,4 +173,9 @@ class _Running:
 
 
 def _described(error: BaseException) -> str:
-    return (str(error) if isinstance(error, QueryLearnError) else f"{type(error).__name__}: {error}")[:500]
+    """The box's own error has its place in the source, since a command shows no traceback."""
+    if isinstance(error, QueryLearnError):
+        return str(error)[:500]
+    frames = [frame for frame in extract_tb(error.__traceback__) if Path(frame.filename).parent != _HERE]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}"[:500] + place

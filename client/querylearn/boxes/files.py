@@ -1,12 +1,15 @@
 """A black box that a small TOML or JSON file describes. Opening one runs the code that it names."""
 
 import builtins
+import importlib.util
 import os
-import pkgutil
 import sys
 import tomllib
 from collections.abc import Mapping
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt, within
@@ -23,13 +26,12 @@ _SOURCES = ("function", "program", "url")
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     """A box's settings. A file may also hold the inputs alone."""
-    content = Path(path).read_bytes()
     with within(str(path)):
         try:
-            toml = Path(path).suffix.lower() == ".toml"
-            settings = tomllib.loads(content.decode("utf-8-sig")) if toml else parse_json(content)
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise InvalidInput(f"not valid TOML: {error}") from None
+            text = Path(path).read_text("utf-8-sig")
+            settings = tomllib.loads(text) if Path(path).suffix.lower() == ".toml" else parse_json(text)
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise InvalidInput(f"expected TOML or JSON in UTF-8: {error}") from None
     if type(settings) is not dict or not settings.keys() & {"inputs", "variables", *_SOURCES}:
         return {"inputs": settings}
     return settings
@@ -89,11 +91,21 @@ def _imported(name: str, folder: Path, field: str) -> Any:
     place, _, attribute = name.rpartition(":")
     if not place:
         raise InvalidInput(f"expected module:name or file.py:name, got {excerpt(name)}", field)
-    if place.endswith(".py"):
-        folder, place = (folder / place).parent, Path(place).stem
-    if (searched := str(folder.resolve())) not in sys.path:
+    file = (folder / place).resolve() if place.endswith(".py") else None
+    if (searched := str(file.parent if file else folder.resolve())) not in sys.path:
         sys.path.insert(0, searched)
     try:
-        return pkgutil.resolve_name(f"{place}:{attribute}")
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        return attrgetter(attribute)(_module_in(file) if file else importlib.import_module(place))
+    except (ImportError, AttributeError, SyntaxError, FileNotFoundError) as error:
         raise InvalidInput(f"cannot load {name}: {error}", field) from None
+
+
+@cache
+def _module_in(file: Path) -> ModuleType:
+    """By its path, since another module may have its name. It runs once, so its classes stay the same."""
+    name = f"querylearn_box_{len(sys.modules)}"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

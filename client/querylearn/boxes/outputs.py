@@ -115,9 +115,10 @@ class Outputs:
         return list(value) if isinstance(value, tuple) else value
 
     def _text_form(self, value: Any) -> Json:
-        if dataclasses.is_dataclass(value) or isinstance(value, Mapping):
-            items = (value if isinstance(value, Mapping) else dataclasses.asdict(value)).items()
-            return {label(key): self._text_form(item) for key, item in items}
+        if dataclasses.is_dataclass(value):
+            value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if isinstance(value, Mapping):
+            return {label(key): self._text_form(item) for key, item in value.items()}
         if _is_compound(value):
             listed = list(map(self._text_form, value))
             return sorted(listed, key=repr) if isinstance(value, set | frozenset) else listed

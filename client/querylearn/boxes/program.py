@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from typing import Any
 
 import orjson
 
@@ -29,18 +29,15 @@ class _Process:
         environment = os.environ | {"PYTHONUNBUFFERED": "1"}
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder, env=environment)
+        self._cases: SimpleQueue[bytes] = SimpleQueue()
         self._lines: SimpleQueue[bytes] = SimpleQueue()
-        self._wanted = threading.Semaphore(0)
-        reading = (self._process.stdout, self._wanted, self._lines)
-        threading.Thread(target=_read_lines, args=reading, daemon=True).start()
-        self.close = weakref.finalize(self, _end, self._process, self._wanted)
+        threading.Thread(
+            target=_converse, args=(self._process, self._cases, self._lines), daemon=True
+        ).start()
+        self.close = weakref.finalize(self, _end, self._process, self._cases)
 
     def exchange(self, line: bytes, timeout: float) -> bytes:
-        assert self._process.stdin
-        with suppress(BrokenPipeError):  # the end of its output reports that
-            self._process.stdin.write(line)
-            self._process.stdin.flush()
-        self._wanted.release()
+        self._cases.put(line)
         try:
             answer = self._lines.get(timeout=timeout)
         except Empty:
@@ -53,23 +50,23 @@ class _Process:
         return answer
 
 
-def _read_lines(output: IO[bytes], wanted: threading.Semaphore, lines: SimpleQueue[bytes]) -> None:
-    """Reads only when asked, so that a program which never stops writing fills no memory."""
-    with output:
-        while wanted.acquire() and (line := output.readline(MAX_LINE)):
-            lines.put(line)
+def _converse(process: subprocess.Popen[bytes], cases: SimpleQueue[bytes], lines: SimpleQueue[bytes]) -> None:
+    """In a thread, since both writing and reading can block for good. An empty case or line is the end."""
+    assert process.stdin and process.stdout
+    with suppress(BrokenPipeError), process.stdout, process.stdin:
+        while case := cases.get():
+            process.stdin.write(case)
+            process.stdin.flush()
+            lines.put(process.stdout.readline(MAX_LINE))
     lines.put(b"")
 
 
-def _end(process: subprocess.Popen[bytes], wanted: threading.Semaphore) -> None:
-    assert process.stdin
-    with suppress(BrokenPipeError):
-        process.stdin.close()
+def _end(process: subprocess.Popen[bytes], cases: SimpleQueue[bytes]) -> None:
+    cases.put(b"")
     with suppress(subprocess.TimeoutExpired):
         process.wait(_EXIT_SECONDS)
     process.kill()
     process.wait()
-    wanted.release(2**10)
 
 
 class Program(Service[_Process]):

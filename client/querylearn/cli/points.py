@@ -1,6 +1,7 @@
 """Points as they are typed at the command line, and as they are shown there."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 
 from querylearn_schemas.model.concepts.conditions import spell_point
@@ -27,6 +28,7 @@ def from_words(words: Sequence[str], inputs: Inputs) -> list[Json]:
 
 def from_text(data: bytes, inputs: Inputs) -> list[Json]:
     """JSON points, one a line or all in a list; bit strings; or CSV with the inputs' names on top."""
+    data = data.removeprefix(BOM_UTF8)
     if data.lstrip().startswith((b"{", b"[")):
         try:
             whole = parse_json(data)

@@ -33,7 +33,7 @@ class _Hidden(Oracle):
             self._asked.update(loaded)
             return self._behind.membership(points)
         again: dict[Point, Json] = {}  # a recheck, which must reach the oracle itself
-        for batch, _, entry in self._behind.buyer.values(loaded):
+        for batch, _, entry in self._behind.buyer.values(loaded, self.inputs.dump):
             again.update(zip(batch, entry["values"], strict=True))
         return [again[point] for point in loaded], []
 

@@ -64,8 +64,8 @@ class Buyer:
     def budgeted(self) -> bool:
         return any(self.left(kind) < math.inf for kind in self.account.usage)
 
-    def values(self, points: Sequence[Point]) -> Iterator[Bought]:
-        dump, outputs, account = self.source.inputs.dump, self.source.outputs, self.account
+    def values(self, points: Sequence[Point], dump: Callable[[Point], Json]) -> Iterator[Bought]:
+        outputs, account = self.source.outputs, self.account
         if isinstance(self.source, Called):
             account.afford(mq=len(points), calls=len(points), requests=1)
             account.charge(requests=1)

@@ -10,6 +10,7 @@ from querylearn_schemas.model.concepts import Concept, evaluate_points
 from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Bits, Value
 from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
+from querylearn_schemas.model.points import FEW
 from querylearn_schemas.model.target import differ
 from querylearn_schemas.protocol.documents import QUERIES
 from querylearn_schemas.protocol.errors import InvalidInput
@@ -23,6 +24,7 @@ from .earlier import EarlierAnswers
 from .testing import Tester, Testing
 
 _RECENT = 16
+_JSON_SCALARS = {bool, int, float, str, type(None)}
 
 
 class Metered(Oracle):
@@ -47,12 +49,8 @@ class Metered(Oracle):
         inner = oracle if isinstance(oracle, Metered) else None
         self.description, self.caveat, self.batch_size = oracle.description, oracle.caveat, oracle.batch_size
         self.buyer: Buyer = Buyer(inner.buyer if inner else oracle, budget, weights, on_answer)
-        self.source, self._account = self.buyer.source, self.buyer.account
-        self.budget, self.usage, self.transcript = (
-            self._account.budget,
-            self._account.usage,
-            self._account.transcript,
-        )
+        self.source, self._account = self.buyer.source, (account := self.buyer.account)
+        self.budget, self.usage, self.transcript = account.budget, account.usage, account.transcript
         self.cache: Cache = inner.cache if inner else Cache(self.description)
         self.earlier = EarlierAnswers(oracle, resume)
         self.accepted: dict[str, Concept] = {}  # the last hypothesis to which EQ, or SQ, said yes
@@ -82,6 +80,8 @@ class Metered(Oracle):
         if not (self.earlier.values or self.buyer.by_calls) and self.cache.reserve(points):
             return self._shelve(points)
         loaded = self.inputs.points(batch)
+        if len(points) > FEW and _are_json_objects(points):  # writing them afresh would double the time
+            self._buy(loaded, dict(zip(loaded, map(dict, points), strict=True)).__getitem__)
         values = list(map(self.outputs.dump, self.at(loaded)))
         now, before = self.cache.unspecified, self.earlier.unspecified
         return values, [i for i, point in enumerate(loaded) if point in now or point in before]
@@ -98,19 +98,22 @@ class Metered(Oracle):
 
     def at(self, points: Sequence[Point]) -> list[Value]:
         """MQ, on points and values as learners hold them."""
+        self._buy(points, self.inputs.dump)
         known, earlier = self.cache.values, self.earlier.values
-        if new := [point for point in dict.fromkeys(points) if point not in known and point not in earlier]:
-            for batch, values, entry in self.buyer.values(new):
-                known.update(zip(batch, values, strict=True))
-                self._keep(entry)
         if self.tester:
             self.tester.seen.update(dict.fromkeys(points))
         return [known[point] if point in known else earlier[point] for point in points]
 
+    def _buy(self, points: Sequence[Point], dump: Callable[[Point], Json]) -> None:
+        known, earlier = self.cache.values, self.earlier.values
+        if new := [point for point in dict.fromkeys(points) if point not in known and point not in earlier]:
+            for batch, values, entry in self.buyer.values(new, dump):
+                known.update(zip(batch, values, strict=True))
+                self._keep(entry)
+
     def _keep(self, entry: dict[str, Json]) -> None:
-        self.cache.unspecified.update(
-            self.inputs.load(entry["points"][i]) for i in entry.get("unspecified", ())
-        )
+        for position in entry.get("unspecified", ()):
+            self.cache.unspecified.add(self.inputs.load(entry["points"][position]))
         self._account.record(entry)
 
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
@@ -183,3 +186,9 @@ class Metered(Oracle):
             was = self.outputs.dump(before)
             raise Contradiction(example.point, f"its value was {was!r}, and is now {example.value!r}")
         return point, value
+
+
+def _are_json_objects(points: Sequence[Json]) -> bool:
+    if set(map(type, points)) != {dict}:
+        return False
+    return _JSON_SCALARS.issuperset(map(type, chain.from_iterable(map(dict.values, points))))

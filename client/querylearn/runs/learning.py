@@ -30,6 +30,7 @@ from .driver import resolve as resolve
 from .result import Progress, Result
 from .transcripts import appending, read_transcript
 
+_LONGEST_CAVEAT = 2000  # a reason may quote a case of thousands of inputs
 _MANY_LABELS = 20
 _JUDGED_ON = 4096  # known points
 
@@ -171,5 +172,5 @@ def _hypothesis(ended: Conclusion, oracle: Oracle) -> Hypothesis:
         inputs=about.inputs,
         output_names=about.output_names,
         name=about.name,
-        caveat=caveat and caveat.removesuffix(": "),
+        caveat=caveat and caveat.removesuffix(": ")[:_LONGEST_CAVEAT],
     )

@@ -67,8 +67,6 @@ class Calls:
 
     def confirm(self, points: Sequence[Point]) -> None:
         """Ask again about those that have been asked about only once."""
-        if self._oracle.earlier.disputed:
-            raise Inconsistent(*self._oracle.earlier.disputed)
         for batch, dispute, entry in self._again([point for point in points if point not in self._confirmed]):
             self._oracle.buyer.account.record(entry)
             if dispute:
@@ -77,6 +75,8 @@ class Calls:
 
     def check_transcript(self, points: Sequence[Point]) -> None:
         """Ask again about earlier answers. Another box's answer must not get into their transcript."""
+        if self._oracle.earlier.disputed:
+            raise Inconsistent(*self._oracle.earlier.disputed)
         for _, dispute, entry in self._again(points):
             if dispute:
                 point, was, now = dispute
@@ -89,7 +89,7 @@ class Calls:
             return
         inputs, outputs = self._oracle.description.inputs, self._oracle.description.outputs
         now, before = self._oracle.cache.values, self._oracle.earlier.values
-        for batch, values, entry in self._oracle.buyer.values(points):
+        for batch, values, entry in self._oracle.buyer.values(points, inputs.dump):
             firsts = [now[point] if point in now else before[point] for point in batch]
             disputes = (
                 (inputs.dump(point), outputs.dump(first), outputs.dump(second))

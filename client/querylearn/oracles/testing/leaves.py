@@ -3,21 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from heapq import nsmallest
 from random import Random
+from typing import Any
 
 import numpy as np
 
 from querylearn_schemas.model.concepts import Cnf, Concept, Dnf, Test, Tree, TypedConcept
 from querylearn_schemas.model.inputs import Inputs, KeySet, Point, Region
 from querylearn_schemas.model.inputs.base import Column, as_column
-from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.points import Cube, bits_of
 
 from .probes import probes
 
 Leaf = tuple[tuple[int, KeySet], ...]  # each input that a path narrows, by position, with its keys
 
-_MOST_LEAVES = 2**14  # a branching program can have more paths than could ever be listed
+_MOST_TERMS = 128  # the shortest are tested; the paper's learners make the square of a tree's leaves
+_PATHS_A_NODE = 4
 _FIRST_TESTS = 4
 _OWN_TESTS = 12  # that a new leaf needs at its own corners, whatever it inherits
 _SIZE_POWER = 0.2  # a leaf's tests go as this power of its size, since a large one hides more
@@ -28,26 +30,42 @@ def leaves_of(hypothesis: Concept, inputs: Inputs) -> list[Leaf]:
     """The regions that a hypothesis treats alike: the paths of its trees, and the terms of its DNFs."""
     typed, everything = TypedConcept.of(inputs, hypothesis), inputs.as_typed.everything
     leaves = []
-    for ones, zeros in islice(_cubes(typed.concept), _MOST_LEAVES):
+    for ones, zeros in _cubes(typed.concept):
         narrowed: dict[int, KeySet] = {}
         for variable in bits_of(ones | zeros):
             position, keys = typed.tests[variable]
             before = narrowed.get(position, everything[position])
             narrowed[position] = before & keys if ones >> variable & 1 else before - keys
-        if all(narrowed.values()):
+        if all(narrowed.values()) and not ones & zeros:
             leaves.append(tuple(sorted(narrowed.items())))
     return list(dict.fromkeys(leaves)) or [()]
 
 
-def _cubes(concept: Concept) -> Iterator[tuple[int, int]]:
-    if isinstance(concept, Tree):
-        yield from ((ones, zeros) for ones, zeros, _ in concept.paths())
-    elif isinstance(concept, Dnf | Cnf):
-        yield 0, 0
-        terms = concept.terms if isinstance(concept, Dnf) else [(z, o, v) for o, z, v in concept.terms]
-        yield from ((ones, zeros) for ones, zeros, _ in terms)
-    for part in concept.parts():
-        yield from _cubes(part)
+def _cubes(concept: Concept) -> list[Cube]:
+    paths, terms, pending = list[Cube](), set[Any](), [concept]
+    while pending:
+        part = pending.pop()
+        pending += part.parts()
+        if isinstance(part, Tree):
+            paths += _paths(part)
+        elif isinstance(part, Dnf | Cnf):
+            flip = -1 if isinstance(part, Cnf) else 1  # a clause matters where it fails
+            terms.update([(0, 0)], ((ones, zeros)[::flip] for ones, zeros, _ in part.terms))
+    return paths + nsmallest(_MOST_TERMS, terms, key=lambda cube: (sum(cube).bit_count(), cube))
+
+
+def _paths(tree: Tree) -> Iterator[Cube]:
+    """Where shared nodes make too many paths to list, each way into a node stands for a leaf."""
+    pending, entered = [(tree.root, 0, 0)], set()
+    listable = tree.leaf_count <= _PATHS_A_NODE * (1 + len(tree.splits))
+    while pending:
+        node, ones, zeros = pending.pop()
+        if node < 0 or (node in entered and not listable):
+            yield ones, zeros
+        else:
+            entered.add(node)
+            variable, low, high = tree.splits[node]
+            pending += (high, ones | 1 << variable, zeros), (low, ones, zeros | 1 << variable)
 
 
 def region_of(leaf: Leaf, inputs: Inputs) -> Region:

@@ -1,7 +1,7 @@
 """How a hypothesis is to be tested."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -35,6 +35,8 @@ class Testing:
     __test__ = False  # pytest would take it for a test
 
     def __post_init__(self) -> None:
+        if isinstance(self.cases, Iterator):  # each run reads them
+            object.__setattr__(self, "cases", list(self.cases))
         for name in ("epsilon", "delta"):
             if not (isinstance(chance := getattr(self, name), float) and 0 < chance < 1):
                 raise InvalidInput(f"expected a number between 0 and 1, got {excerpt(chance)}", name)

@@ -54,7 +54,6 @@ class Tester:
     def refute(self, kind: HypothesisQuery, hypothesis: Concept) -> Point | None:
         self.guarantee = None
         if not self._started:
-            self._calls.confirm([])
             self._calls.check_transcript(self._few(self._calls.second_hand))
             self._started = True
         judge = Judge(kind, hypothesis, self._oracle.description, self.settings.tolerance)
@@ -127,9 +126,8 @@ class Tester:
     def _test_leaves(self, leaves: list[Leaf]) -> Batches:
         """Where leaves are few, they get about as many tests in all as the random ones will be."""
         least = self.settings.tests_per_leaf
-        self._skimped |= not (
-            yield from self._calls.in_steps(self._leaf_tests.up_to(least, leaves), self._keep)
-        )
+        if not (yield from self._calls.in_steps(self._leaf_tests.up_to(least, leaves), self._keep)):
+            self._skimped = True
         most = min(_DEEPEST * least, self._needed // len(leaves))
         yield from self._calls.in_steps(self._leaf_tests.up_to(most, leaves), self._keep)
 
