@@ -85,8 +85,8 @@ def _due(fork: Fork, old: Fork | None, edges: int) -> bool:
 
 def _cheapest(sample: Sample, part: Part, fork: Fork) -> Node:
     """The cheapest of the subtree, its promotions, and its larger branch alone. Rank settles a tie."""
-    ranking = Ranking(sample, part[3])
-    variables, current, low, high = ranking.best(), fork.variable, fork.low, fork.high
+    suggested, ranking = sample.rivals(fork), Ranking(sample, part[3])
+    variables, current, low, high = ranking.best() + suggested, fork.variable, fork.low, fork.high
     if isinstance(low, Fork) and isinstance(high, Fork) and low.variable == high.variable:
         variables.append(low.variable)
     for variable in dict.fromkeys(variables):

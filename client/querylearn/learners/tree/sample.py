@@ -10,7 +10,7 @@ from querylearn_schemas.model.lattices import Value
 
 from ...oracles.cached_target import CachedTarget
 from ..edges import Edge
-from .nodes import Node, Part
+from .nodes import Fork, Node, Part
 
 
 class Sample(ABC):
@@ -42,6 +42,10 @@ class Sample(ABC):
 
     @abstractmethod
     def concept(self, root: Node) -> Concept: ...
+
+    def rivals(self, fork: Fork) -> list[int]:
+        """Variables that the subtree's shape suggests for its top, whatever their rank."""
+        return []
 
     def everything(self) -> Part:
         return 0, 0, (1 << len(self.values)) - 1, (1 << len(self.edges)) - 1 ^ self.dropped

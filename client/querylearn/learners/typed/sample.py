@@ -13,15 +13,15 @@ from querylearn_schemas.model.points import bits_of
 
 from ...oracles.cached_target import CachedTarget
 from ..edges import Edge
-from ..tree.nodes import Node, Part, as_concept
+from ..tree.nodes import Fork, Node, Part, as_concept
 from ..tree.sample import Sample
 from ..tree.suspects import association, latest, nearby
 from .asking import Asking, answer, moved, side_by_side
+from .categories import CategorySets, regroupings
 from .routes import Bisection, Step, Unchanged
 
 _WITNESSES = 64  # the latest points of each value, which guide a search
 _KNOWN = 1.0  # the weight of all of an input's known thresholds, where its new ones have 1
-_GLANCE = 8  # categories that are asked before a value is taken to be an exception
 
 
 class TypedSample(Sample):
@@ -34,7 +34,7 @@ class TypedSample(Sample):
     also_cut_by: dict[int, list[int]]
 
     def __init__(self, f: CachedTarget, rng: Random) -> None:
-        self.f, self.inputs, self._rng = f, f.inputs.as_typed, rng
+        self.f, self.inputs = f, f.inputs.as_typed
         self.points: list[Point] = []
         self.values, self.having, self.columns = [], defaultdict(int), []
         self.edges, self.edges_on, self.edge_columns, self.also_cut_by = [], [], [], {}
@@ -42,7 +42,7 @@ class TypedSample(Sample):
         self.tests: list[Test] = []
         self.variables: list[dict[KeySet, int]] = [{} for _ in self.inputs]  # of each input's tests
         self.thresholds: list[list[int]] = [[] for _ in self.inputs]  # rising
-        self._bisection = Bisection(self.inputs)
+        self._bisection, self._categories = Bisection(self.inputs), CategorySets(rng)
 
     def update(self) -> int:
         start = len(self.points)
@@ -70,6 +70,9 @@ class TypedSample(Sample):
 
     def concept(self, root: Node) -> Concept:
         return TypedConcept(self.inputs, tuple(self.tests), as_concept(root))
+
+    def rivals(self, fork: Fork) -> list[int]:
+        return list(map(self.add_test, list(regroupings(self.tests, self.inputs, fork))))
 
     def region(self, leaf: Part) -> Region:
         keys, (fixed, values, _, _) = list(self.inputs.everything), leaf
@@ -211,32 +214,13 @@ class TypedSample(Sample):
         yield from steps if first < last else reversed(steps)
 
     def _test_for(self, last: Point, step: Step, region: Region, unchanged: Unchanged) -> Asking[Test]:
-        """A test that tells apart the two ends of a step. Of a category, the other values are asked too."""
+        """A test that tells apart the two ends of a step."""
         position, before, after, _ = step
-        one = self.inputs[position]
-        if not isinstance(one, Category):
-            return (
-                Test.among(position, [NULL])
-                if NULL in (before, after)
-                else Test.at_least(position, max(before, after))
-            )
-        named = KeySet.union([*self.variables[position], KeySet.of([before, after])])
-        keys = list(region[position] & (named | KeySet.between(NULL, len(one.values) - 1)))
-        stranger = one.stand_in(region[position] - named) if region[position].endless else None
-        rest = [key for key in keys if key not in (before, after)]
-        self._rng.shuffle(rest)
-        rest, alike = rest if stranger is None else [stranger, *rest], {before: True, after: False}
-        tested = region[position] != one.keys
-        for batch in rest[:_GLANCE], rest[_GLANCE:]:
-            points = [moved(last, position, key) for key in batch]
-            alike |= zip(batch, map(unchanged, points, (yield points)), strict=True)
-            if not tested and sum(alike.values()) in (1, len(alike) - 1):
-                break
-        for known in self.variables[position]:
-            if len({(key in known) == same for key, same in alike.items()}) == 1:
-                return Test(position, known)
-        listed = 2 * sum(alike.values()) <= len(alike) if stranger is None else not alike[stranger]
-        return Test.among(position, [key for key, same in alike.items() if same == listed])
+        if isinstance(one := self.inputs[position], Category):
+            return (yield from self._categories.test_for(one, region[position], last, step, unchanged))
+        if NULL in (before, after):
+            return Test.among(position, [NULL])
+        return Test.at_least(position, max(before, after))
 
 
 def _unseen(one: Input, keys: KeySet, seen: Sequence[int]) -> KeySet:
