@@ -56,6 +56,14 @@ def column(*cells, separator=",", heading="v", **options):
         ("-5--1", [-5, -1], [0]),
         ("-5 to −1", [-5, -1], [0]),
         ("10 - <20", [10, 19.5], [20]),
+        (">1-5", [5], [1]),
+        ("over 1 up to 5", [5], [1]),
+        ("greater than or equal to 5", [5], [4]),
+        ("≦5", [5], [6]),
+        ("not in [1, 3]", [2], [1, 3]),
+        ("everything except a, b", ["c"], ["a", "b"]),
+        ("!(a)", ["c"], ["a"]),
+        ('"less than or equal to"', ["less than or equal to"], ["<="]),
         ("between 3 and 4", [3, 4], [4.5]),
         (">=3 and <4", [3], [4, 2]),
         ("<4 & >3", [3.5], [3, 4]),
@@ -180,6 +188,10 @@ def test_the_decimal_mark_is_shown_or_stated(cells, separator, options, case):
         (">5, <9", "a list means or"),
         ("All|DE", "may be a wildcard"),
         ("010|0x1", "line 3, .* may be a wildcard"),
+        *(
+            (cell, "cannot read")
+            for cell in ["6 months - 2 years", "Mon-Fri", "A..C", "(,5]", "9 max", "ab 18"]
+        ),
         ("not gold|-", "may be a negation or a name"),
         *(
             (cell, "cannot read")

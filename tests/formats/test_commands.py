@@ -59,3 +59,10 @@ def test_the_days_of_the_months():
     days = ql.load(EXAMPLES / "days.pla")
     lengths = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
     assert [days(f"{month:04b}") for month in range(1, 13)] == [f"{d >= 30:d}{d >= 31:d}" for d in lengths]
+
+
+@pytest.mark.parametrize("name", ["shipping.csv", "shipping.rules"])
+def test_exports_of_the_first_release_still_load_as_flags(name):
+    target = ql.load(Path(__file__).parent / "released" / name)
+    assert target.variables == ("member", "region=domestic", "region=europe", "weight>30", "weight>2")
+    assert target.values(["00011", "11001", "01000", "10001"]) == ["freight", "express", "letter", "courier"]

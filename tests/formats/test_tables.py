@@ -180,6 +180,10 @@ def test_letters_that_name_columns_are_no_hit_policy():
     assert read("A,B,Y\n1,red,p\n2,red,q").target([2, "red"]) == "q"
 
 
+def test_dates_saved_as_serial_numbers_are_pointed_out():
+    assert "lost their format" in read("day,y\n45292,p\n45300,q").report.warnings[0]
+
+
 def test_a_likely_second_output_is_pointed_out():
     assert (
         "'s' already list every case"

@@ -11,7 +11,18 @@ from typing import Any, NamedTuple
 
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.limits import MAX_TEXT
-from .scalars import NAMED_DATE, POINT, SCALAR, UNITS, Numeric, Quantity, Style, may_be_list, read_scalar
+from .scalars import (
+    MONTH,
+    NAMED_DATE,
+    POINT,
+    SCALAR,
+    UNITS,
+    Numeric,
+    Quantity,
+    Style,
+    may_be_list,
+    read_scalar,
+)
 from .spelling import STRING, fold, quoted
 
 Cut = tuple[Any, bool]  # a place on a scale: just before a number, date or time, or (True) just after it
@@ -51,7 +62,7 @@ _AT_MOST = (
 _AT_LEAST = ">=|=>|≥|from|since|at least|min(?:imum|\\.)?|no less than|not under|on or after"
 _BELOW = "<|under|below|before|(?:less|fewer|lower|younger|smaller|earlier) than"
 _ABOVE = ">|over|above|after|(?:more|greater|higher|older|larger|later) than"
-_BEFORE = re.compile(rf"(?:\? ?)?(?:({_AT_MOST})|({_AT_LEAST})|({_BELOW})|({_ABOVE})) ?({SCALAR})")
+_BEFORE = re.compile(rf"(?:[?x] ?)?(?:({_AT_MOST})|({_AT_LEAST})|({_BELOW})|({_ABOVE})) ?({SCALAR})")
 _AND_UP = r"\+|\.\.|plus|onwards?|(?:and|or|&) (?:more|over|above|up|older|higher|greater|later|after)"
 _AND_DOWN = r"(?:and|or|&) (?:less|fewer|under|below|younger|lower|earlier|before)"
 _AFTER = re.compile(rf"({SCALAR}) ?(?:({_AND_UP})|{_AND_DOWN})(?: ([a-z]+))?")
@@ -61,15 +72,23 @@ _RANGES = [
     re.compile(rf"([\[(\]]) ?({SCALAR}) ?[;,] ?()({SCALAR}) ?([\])\[])"),
     re.compile(rf"between ()({SCALAR}) and ()({SCALAR})()"),
 ]
+_FROM_ABOVE = re.compile(rf"(?:>|over|above|more than) ?({SCALAR}) ?(?:{_LINK}|up to) ?(<=|≤|<|) ?({SCALAR})")
 _AROUND = re.compile(rf"({SCALAR}) ?(<=|≤|<) ?[?x] ?(<=|≤|<) ?({SCALAR})")
 _BOTH = re.compile(r"(.+?) ?(?: and |&&?| but |(?<=\d) (?=[<>≤≥])) ?([<>≤≥?a-z].*)")
 _POINT = re.compile(SCALAR)
 _CODE = re.compile(r"[-+]?0\d+(?:[.,]\d+)?|\d{20,}|\+\d{7,}")
 _LONGEST_SPAN = 120
 
-_EXCEPT = r"!=|<>|≠|!|not in |(?:(?:all|any|anything) )?except |(?:all|anything) but |other than "
-_NEGATION = re.compile(rf"not ?(?:in ?)?\((.*)\)|(?:{_EXCEPT}) ?(.+)|not (.+)", re.IGNORECASE | re.DOTALL)
+_EXCEPT = r"!=|<>|≠|!|not (?=in )|(?:(?:all|any|\w+thing) )?except |(?:all|\w+thing) but |other than "
+_NEGATION = re.compile(
+    rf"(?:not ?(?:in ?)?|!)\((.*)\)|(?:{_EXCEPT}) ?(.+)|not (.+)", re.IGNORECASE | re.DOTALL
+)
 _ENCLOSED = re.compile(r"""in ?[(\[{](.*)[)\]}]|\{(.*)\}|[(\[] ?(["'].*["']) ?[)\]]|\[([^\W\d].*)\]""", re.I)
+_WORDED_SIGN = re.compile(  # before a list is split at its "or"
+    rf"(?<!\w)(?P<string>{STRING})|(?P<less>≦|less than or equal to)"
+    r"|(?P<more>≧|(?:more|greater) than or equal to)|^equal to(?= \W?\d)",
+    re.IGNORECASE,
+)
 _PIECES = re.compile(
     rf"""(?<![^\s,;|=(])(?:{STRING})|[\[(\]] ?-?[\d.,]{{1,40}}[;,] ?-?[\d.]{{1,40}} ?[\])\[]|{NAMED_DATE}"""
     r"|(?P<separator>(?<!\d),|,(?!\d)|;|\|\|?"
@@ -77,9 +96,13 @@ _PIECES = re.compile(
     r"|after|before)\b(?! than| ?\W?\d)))",
     re.IGNORECASE,
 )
+_PERIOD = rf"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|{MONTH}|q[1-4]"
 _LIKE_A_CONDITION = re.compile(
     r"""[<>≤≥≠=]|&&|\$\{|^[!"“]|^'.*'|^\?[ .]"""
     r"|\d\W{0,2}\.\.|\.\.\W{0,2}\d|^[\[(\]] ?\W?\d.*[\])\[]$"  # a range
+    r"|\w\.\.\w|^\W?\d[\d.,/]* ?[a-z%]+ ?(?:[-–]|to) ?\W?\d|^\d+ [a-zà]{1,4} \d+$|^\d+/\d+ ?[-–]"
+    rf"|^(?:{_PERIOD}) ?(?:[-–]|to) ?(?:{_PERIOD})$|^[(\[][^)\]]*$|^[^(\[]*\]$|^[~±]\d|\d max\.?$|^neither "
+    r"|^(?:ab|bis|unter|über|moins de|plus de|menos de|más de) \d"
     r"|^[a-z_ .]*[a-z]\(.*\)$|\w\*$|^\*\w"  # a call or a pattern
     r"|^(?:starts?|begins?|ends?) with |^(?:contains|matches|like) \W|^is (?:not )?(?:null|empty|blank)"
     rf"|^(?:{_AT_MOST}|{_AT_LEAST}|{_BELOW}|{_ABOVE}|between|until|about|around) \W?\d"
@@ -93,7 +116,7 @@ def read_condition(cell: str, style: Style, alone: Collection[str] = ()) -> Cond
     style = POINT if isinstance(cell, Numeric) else style
     if (text := quoted(cell)) is not None and len(list(split_list(cell))) == 1:
         return Condition((Word(text, exact=True),))
-    cell = cell.removeprefix("? ")
+    cell = _WORDED_SIGN.sub(_as_sign, cell.removeprefix("? "))
     if negation := _NEGATION.fullmatch(cell):
         if negation[3] and (spans := _spans(fold(cell), style)):
             return Condition(tuple(spans))
@@ -104,6 +127,10 @@ def read_condition(cell: str, style: Style, alone: Collection[str] = ()) -> Cond
         if fold(negation[3]) not in _SET_PHRASES:
             raise InvalidInput(f"{excerpt(cell)} may be a negation or a name; write not(…), or quote it")
     return Condition(_items(cell, style, alone))
+
+
+def _as_sign(found: re.Match[str]) -> str:
+    return found["string"] or ("<=" if found["less"] else ">=" if found["more"] else "=")
 
 
 def read_unary_tests(text: str) -> Condition:
@@ -202,6 +229,8 @@ def _spans(key: str, style: Style) -> list[Span]:
         opening, low, below, high, closing = found.groups()
         if bool(opening) == bool(closing):
             return _range(low, opening in ("(", "]"), high, not below and closing not in (")", "["), style)
+    if found := _FROM_ABOVE.fullmatch(key):
+        return _range(found[1], True, found[3], found[2] != "<", style)
     if found := _AROUND.fullmatch(key):
         return _range(found[1], found[2] == "<", found[4], found[3] != "<", style)
     if found := _BOTH.fullmatch(key):

@@ -40,10 +40,10 @@ class Quantity(NamedTuple):
 
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-_MONTH += r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+MONTH = r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+MONTH += r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 NAMED_DATE = (
-    rf"\d\d?(?:\.|st|nd|rd|th)?[ -]{_MONTH},?[ -]\d\d(?:\d\d)?|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"\d\d?(?:\.|st|nd|rd|th)?[ -]{MONTH},?[ -]\d\d(?:\d\d)?|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|{NAMED_DATE}"
@@ -52,7 +52,9 @@ _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?"
 _MIDNIGHT = r"(?:[ t]0?0:00(?::00(?:\.0+)?)?z?)?"
 _DIGITS = r"(?:\d{1,30}(?:[.,]\d{1,30}|[ '’]\d{3}(?!\d)){0,9}|\.\d{1,30})(?:e[-+]?\d{1,3})?"
 _CURRENCY = r"(?:us|[acr])?\$|[€£¥₹]|usd|eur|gbp|chf|jpy|inr|cad|aud"
-_NO_UNIT = r"(?!(?:to|through|thru|until|and|or|plus|more|less|up|over|under|above|below|onwards?)(?![a-z]))"
+_NO_UNIT = (
+    r"(?!(?:to|through|thru|until|and|or|max|plus|more|less|up|over|under|above|below|onward)s?(?![a-z]))"
+)
 _UNIT = rf"[%‰$€£¥₹]|{_NO_UNIT}[a-zμ°][a-z²³]{{0,14}}(?:/[a-z²³]{{1,6}})?(?: old| of age)?"
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
 _SYMBOLS = {"eur": "€", "euro": "€", "usd": "$", "us$": "$", "dollar": "$", "gbp": "£", "percent": "%"}
@@ -135,7 +137,7 @@ def _number(text: str, style: Style) -> Decimal | None:
 
 def _date(key: str, style: Style) -> date:
     parts = re.findall(r"\d+", key)
-    if name := re.search(_MONTH, key):
+    if name := re.search(MONTH, key):
         parts = [parts[1], str(_MONTHS.index(name[0][:3]) + 1), parts[0]]
     elif len(parts[0]) < 4:
         first, second = int(parts[0]), int(parts[1])

@@ -92,7 +92,7 @@ def _check_no_wildcards(cells: Cells, keys: Mapping[str, str]) -> None:
     if distinct == {"x", ""}:
         cross = next(filter(None, keys))
         raise cells.error(cross, "the column has only X and blanks: write yes and no, or - for any")
-    unclear = {"all"}
+    unclear = {"all", "(all)", "(any)", "(blank)", "(empty)", "---"}
     patterns = distinct - wildcards(distinct) - {"x"}
     are_bits = len(set(map(len, patterns))) == 1 and all(map(_BITS.fullmatch, patterns))
     if are_bits and len(patterns) > 1 and set("".join(patterns)) & set("01"):

@@ -1,5 +1,6 @@
 """From the cells of a sheet to a target."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import and_
@@ -26,6 +27,7 @@ from .policies import ARITHMETIC, policy_named
 MAX_TABLE_CELLS = 2**22
 MAX_CONDITIONS = 2**15
 MAX_RESULTS = 2**17
+_ABOUT_DATES = re.compile(r"date|day|since|until", re.IGNORECASE)
 _MARKS = {"point": ".", "comma": ","}
 _MOST_OTHERWISE_WORK = 10**6  # such cells, times the rows that name values
 
@@ -50,6 +52,7 @@ def read_table(
     cells = _cells(layout, sheet.separator, decimal)
     columns = [read_column(cells[i], layout.headings[i].declared) for i in layout.inputs]
     notes.understood += [describe_input(column.input, column.unit) for column, _ in columns]
+    _note_serial_dates([cells[i] for i in layout.inputs], notes)
     inputs = as_inputs([column.input for column, _ in columns])
     matched = [
         [keys[row.cells[i]] for row in layout.rows]
@@ -83,6 +86,15 @@ def _cells(layout: Layout, separator: str, decimal: str | None) -> dict[int, Cel
         if cell := min(SHEET_ERRORS & lines[i].keys(), default=None):
             raise columns[i].error(cell, f"{cell} is a spreadsheet's error; if it is a value, write '{cell}'")
     return columns
+
+
+def _note_serial_dates(columns: Sequence[Cells], notes: Notes) -> None:
+    """A spreadsheet saves a date that has lost its format as a count of days, such as 45292."""
+    for name, _, lines, _ in columns:
+        if _ABOUT_DATES.search(name) and all(re.fullmatch(r"[34]\d{4}", cell) for cell in lines):
+            notes.warnings.append(
+                f"{excerpt(name)} is read as numbers, which may be dates that lost their format."
+            )
 
 
 def _with_otherwise(
