@@ -39,22 +39,21 @@ class Formulas:
         )
 
     def as_floats(self, point: Point, value: Value) -> list[float]:
-        """A row for `close_to`: the inputs, then the value. One that is no number is 0, or NaN."""
+        """A row for `misses`: the inputs, then the value. One that is no number is 0, or NaN."""
         numbers = [
             one.dump(key) if key != NULL and isinstance(one, Numeric | Flag) else 0
             for one, key in zip(self.inputs, point, strict=True)
         ]
         return [*numbers, value if is_number(value) else math.nan]
 
-    def close_to(self, formula: Value, rows: NDArray[np.float64]) -> list[int]:
-        """The rows at which a formula may be right. Floats rule out the rest far sooner than decimals do."""
+    def misses(self, formula: Value, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        """About how far a formula is from each row's value. Floats are far quicker at this than decimals."""
         terms, constant = (formula.terms, formula.constant) if isinstance(formula, Linear) else ((), formula)
-        if not is_number(constant):
-            return list(range(len(rows)))
         with np.errstate(all="ignore"):
-            parts = [constant, -rows[:, -1], *(a * rows[:, self.inputs.positions[name]] for name, a in terms)]
-            far = abs(sum(parts)) > 1 + 2 * self._tolerance + 1e-9 * sum(np.abs(part) for part in parts)
-        return list(np.flatnonzero(~far).tolist())
+            parts = [constant if is_number(constant) else math.nan, -rows[:, -1]]
+            parts += [slope * rows[:, self.inputs.positions[name]] for name, slope in terms]
+            misses = abs(sum(parts)) - 2 * self._tolerance - 1e-9 * sum(np.abs(part) for part in parts)
+        return np.nan_to_num(misses)
 
     def slopes(self, formula: Value) -> dict[int, Fraction]:
         """By the inputs' positions."""
@@ -78,6 +77,8 @@ class Formulas:
             for rounding in [None, *[decimals] * (decimals <= _MOST_DECIMALS)]
             if (formula := next(self._fitting(points, slopes, free, rounding, ties), None)) is not None
         ]
+        if len(found) > 1 and isinstance(found[0], Linear) and _decimals(found[0].constant) > decimals:
+            return found[1]  # the points were all rounded by the same amount
         return min(found, key=length, default=None)
 
     def _fitting(
@@ -104,6 +105,8 @@ class Formulas:
             constant = _plain(shortest(low + margin, high - margin, (low + high) / 2))
             if all(map(math.isfinite, [constant, *terms.values()])):
                 formula = linear(constant, terms, decimals)
+                if all(rounds_a_tie(formula, self.inputs, *known, self._tolerance) for known in points):
+                    continue  # two formulas that differ by one in the last place would pass for one
                 if all(self.is_right(formula, point, value, ties) for point, value in points):
                     yield formula
 

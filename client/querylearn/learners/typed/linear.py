@@ -5,7 +5,7 @@ piece is right at all its points, and an edge is dropped once a piece is right a
 """
 
 from collections import defaultdict
-from itertools import product
+from itertools import count, product
 from random import Random
 
 import numpy as np
@@ -26,6 +26,7 @@ from .roundness import roundest
 from .sample import TypedSample
 
 _FLAG = 100  # what a flag's term adds to a piece's length: it has no place where the flag is fixed
+_DETOURS = 2
 _SUPPORT = 48  # the latest points of a piece, which a piece that replaces it must fit
 
 
@@ -53,7 +54,7 @@ class LinearSample(TypedSample):
     def _try(self, piece: Value, start: int) -> int:
         """Note where a piece is right, from one position on. Returns the points at which it takes a tie."""
         is_right, points, values = self._formulas.is_right, self.points, self.values
-        close = [start + k for k in self._formulas.close_to(piece, self._floats[start:])]
+        close = (start + np.flatnonzero(self._formulas.misses(piece, self._floats[start:]) <= 1)).tolist()
         right = [k for k in close if is_right(piece, points[k], values[k])]
         ties = mask_of(
             k for k in right if self.f.tolerance and not is_right(piece, points[k], values[k], False)
@@ -94,35 +95,49 @@ class LinearSample(TypedSample):
         return any(self.is_right(piece, other) for piece in self._right_at[point])
 
     def _piece(self, point: Point) -> Asking[Value]:
-        """The piece most often right of those that are at a point. If none is, a new one."""
-        self.update()
-        if not self._right_at[point]:
-            self._add_piece((yield from piece_at(self._formulas, point, self.f(point))))
+        """The piece most often right of those that are at a point. If none is, a new one.
+
+        Close to where two pieces meet, a point could pass for one of the other. So pieces are first sought
+        around the points that are furthest from all known ones.
+        """
+        for tried in count():
+            known = self.update()
+            if self._right_at[point]:
+                break
+            around, unexplained = point, latest((1 << known) - 1 ^ self._explained, _SUPPORT)
+            if self._pieces and tried < _DETOURS:
+                misses = [self._formulas.misses(piece, self._floats[unexplained]) for piece in self._pieces]
+                around = self.points[unexplained[np.min(misses, axis=0).argmax()]]
+            self._add_piece((yield from piece_at(self._formulas, around, self.f(around))))
         return max(self._right_at[point], key=lambda piece: self.having[piece].bit_count())
 
-    def _may_be_one(self, piece: Value, other: Value, points: list[Point]) -> bool:
-        """Rounding hides a formula's last digits, so two estimates of it can differ a little."""
+    def _unite_estimates(self, piece: Value, other: Value, ends: list[Point], leaf: int) -> bool:
+        """Rounding hides a formula's last digits, so two pieces may be estimates of the same one."""
         if not (isinstance(piece, Linear) and isinstance(other, Linear)):
             return False
         decimals = [formula.decimals for formula in (piece, other) if formula.decimals is not None]
-        pairs = [(piece.at(self.inputs, point), other.at(self.inputs, point)) for point in points]
-        return bool(decimals) and all(
+        if not decimals:
+            return piece.terms == other.terms and self._unite(piece, other, [None], leaf)
+        pairs = [(piece.at(self.inputs, end), other.at(self.inputs, end)) for end in ends]
+        alike = all(
             is_number(a) and is_number(b) and abs(a - b) <= max(3 / 10 ** min(decimals), abs(a) / 100)
             for a, b in pairs
         )
+        free = self._formulas.slopes(piece) | self._formulas.slopes(other)
+        return alike and self._unite(piece, other, [None, *free], leaf)
 
     def _unite(
         self, piece: Value, other: Value, free: list[int | None], within: int = -1, ties: bool = True
     ) -> bool:
         """Add a piece that does for both, if one has the slopes of either but for one input in `free`."""
         positions = [k for either in (piece, other) for k in latest(self.having[either] & within, _SUPPORT)]
-        support, count = [(self.points[k], self.values[k]) for k in positions], len(self._pieces)
+        support, before = [(self.points[k], self.values[k]) for k in positions], len(self._pieces)
         for position, either in product(free, dict.fromkeys((other, piece))):
             united = self._formulas.through(support, self._formulas.slopes(either), position, ties)
             if united is not None:
                 self._add_piece(united)
                 break
-        return len(self._pieces) > count
+        return len(self._pieces) > before
 
     def _search(self, root: Node, leaf: Part, ways: int) -> Asking[None]:
         points, region = leaf[2] & self._explained, self.region(leaf)
@@ -132,8 +147,7 @@ class LinearSample(TypedSample):
         position, piece = self.odd_one_out(points)
         rival, wrong = self.explain(points & ~self.having[piece])
         start, end = self.points[position], self.points[wrong.bit_length() - 1]
-        free = [None, *self._formulas.slopes(piece) | self._formulas.slopes(rival)]
-        if self._may_be_one(piece, rival, [start, end]) and self._unite(piece, rival, free, points):
+        if self._unite_estimates(piece, rival, [start, end], points):
             return
 
         def unchanged(point: Point, value: Value) -> bool:

@@ -17,6 +17,7 @@ from .roughness import roughness
 from .tabulating import MOST_CELLS, Tabulating
 
 _FIRST_CHECK = 1000  # known points, and again at each doubling; a check takes 48 queries
+_POINTS_A_LEAF = 8  # what a leaf counts for, if it came cheaper
 _REPEATS = 4  # leaves for each distinct test, past which rules may be far shorter than the tree
 _TRAILING = 1 / 4  # the queries of the larger of the two, for each of the smaller's
 _CELLS_A_LEAF = 16  # with fewer, a large tree costs more than asking every point
@@ -59,8 +60,8 @@ class _Portfolio(Stepper):
         if not (self._race or sample.overlapping) and root.leaves > _REPEATS * max(8, len(sample.tests)):
             self._race = Adapted(auto, self._f, self._rng)
             self._teach(self._race.alphabet)
-        if self._known >= self._check_at:
-            self._check_at, rough = 2 * self._known, roughness(sample, self._rng)
+        if (work := max(self._known, _POINTS_A_LEAF * root.leaves)) >= self._check_at:
+            self._check_at, rough = 2 * work, roughness(sample, self._rng)
         small = root.leaves >= _LARGE and sample.inputs.count <= min(MOST_CELLS, _CELLS_A_LEAF * root.leaves)
         if rough or small:
             self._teach(alphabet := Alphabet(self._f))
