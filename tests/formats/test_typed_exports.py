@@ -240,3 +240,38 @@ def test_dmn_is_what_a_rule_engine_takes():
         ["-", days, "-", "round half up(2 * (if gift then 1 else 0) + 0.0000001 * unit_price, 8)"],
         ["-", "-", "-", "0"],
     ]
+
+
+FLOATS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from([1.25, 1.234, 1000.0, 1e-7, 1e22])
+SCALES = {
+    "number": FLOATS,
+    "integer": st.integers(1 - 2**63, 2**63 - 1) | st.integers(-2000, 2000),
+    "date": st.dates().map(str),
+    "time": st.times().map(lambda time: time.isoformat("seconds")),
+}
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(list(SCALES)), st.data())
+def test_any_threshold_and_any_number_reads_back(kind, data):
+    a, b, c = bounds = sorted(data.draw(st.lists(SCALES[kind], min_size=3, max_size=3, unique=True)))
+    values = data.draw(st.lists(FLOATS | SCALES["integer"], min_size=3, max_size=3))
+    nodes = [{"var": 0, "in": [a, c], "low": 1, "high": 2}, {"var": 0, ">": b, "low": 3, "high": 4}]
+    concept = {"type": "tree", "nodes": nodes + [{"value": value} for value in values]}
+    inputs = [{"name": "x", "type": kind, "optional": data.draw(st.booleans())}]
+    hypothesis = ql.Hypothesis.from_json({"inputs": inputs, "outputs": NUMBERS, "concept": concept})
+    one = hypothesis.inputs[0]
+    keys = [key for bound in bounds for step in (-1, 0, 1) if (key := one.load(bound) + step) in one.keys]
+    cases = [[one.dump(key)] for key in keys] + [[None]] * one.optional
+    expected = [typed.value(concept, NUMBERS, inputs, {"x": x}) for (x,) in cases]
+    assert list(map(predictor(hypothesis), cases)) == expected
+    for format in ENDINGS:
+        assert read_back(hypothesis, format).values(cases) == expected, format
+
+
+@pytest.mark.parametrize("name", ["ok", "value"])
+def test_a_single_output_keeps_its_name(name):
+    data = {"variables": ["a"], "outputs": BOOLEAN, "concept": {"type": "parity", "vars": [0]}}
+    hypothesis = ql.Hypothesis.from_json(data | {"output_names": [name]})
+    for format in [*ENDINGS, "pla"]:
+        assert frame(read_back(hypothesis, format)) == frame(hypothesis), format
