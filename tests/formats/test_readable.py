@@ -10,7 +10,7 @@ from querylearn_schemas.formats import read_target, words
 from querylearn_schemas.formats.rewriting import simplify
 from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget
 from querylearn_schemas.formats.rewriting.forms import Forms
-from querylearn_schemas.formats.rewriting.typed import rule_list, short_cover
+from querylearn_schemas.formats.rewriting.typed import short_cover
 from querylearn_schemas.model.concepts import Test, load_concept
 from querylearn_schemas.model.inputs import NULL, KeySet, Ordered, load_inputs
 from querylearn_schemas.model.lattices import BOOLEAN, linear
@@ -95,7 +95,8 @@ def test_tax_bands_are_one_rule_each_from_the_lowest_up():
 @pytest.mark.parametrize("lattice", ["boolean", "labels", "bits"])
 def test_no_rule_and_no_comparison_of_a_list_can_go(lattice):
     for hypothesis, points, expected in randoms(lattice, 4):
-        rules, inputs = rule_list(hypothesis), hypothesis.inputs
+        inputs, rows = hypothesis.inputs, Forms(hypothesis, Budget(FLAT_STEPS)).rows()
+        rules = [(tuple(some.get(i, one.keys) for i, one in enumerate(inputs)), v) for some, v in rows]
 
         def values(rules, points=points):
             return [next((value for region, value in rules if inside(p, region)), "none") for p in points]
@@ -225,7 +226,7 @@ def test_values_and_tests_in_words():
         words.named_value_text(linear(0, {"age": -1, "weight": 2}), about)
         == "`unit price` = 2 × weight - age"
     )
-    assert words.value_text(linear(0, {"age": 1}), about) == "1 × age"
+    assert words.spell_output(linear(0, {"age": 1}), about.outputs) == "1 × age"
     assert words.test_text(Test.at_least(0, 18), about) == "age >= 18"
     assert words.test_text(Test.among(1, [NULL]), about) == "weight == null"
 

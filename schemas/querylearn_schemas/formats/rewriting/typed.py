@@ -1,4 +1,4 @@
-"""What is asked of the short forms: the one to print, a list of rules as regions, and a cover of regions."""
+"""What is asked of the short forms: the one to print, and a cover of regions."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,15 +6,14 @@ from dataclasses import replace
 
 from ...model.concepts import Cnf, DecisionList, Dnf, Test, Tree, TypedConcept
 from ...model.inputs import Region, TypedInputs
-from ...model.lattices import BOOLEAN, Value
+from ...model.lattices import BOOLEAN
 from ...model.target import Target
-from ...protocol.errors import LimitExceeded
 from . import simplify
 from .boxes import Rule
-from .budget import FLAT_STEPS, Budget, TooLarge
-from .cells import Cells, Conditions
+from .budget import Budget, TooLarge
+from .cells import Cells
 from .first_match import UNSPECIFIED, short_list
-from .forms import SEARCH_STEPS, Forms, PartlySpecified, is_plain_tree
+from .forms import SEARCH_STEPS, Forms, is_plain_tree
 from .simplify import effort, simplest
 from .splitting import Splitter
 
@@ -46,19 +45,6 @@ def _readable_flags(target: Target, budget: Budget) -> Target:
     return replace(target, concept=best, care=target.care and simplest(target.care, target.care_lattice))
 
 
-def rule_list(target: Target) -> list[tuple[Region, Value]]:
-    """A short list of rules, of which the first that matches wins. None matches a case outside `care`."""
-    everything = target.inputs.as_typed.everything
-    try:
-        rows = Forms(target, Budget(FLAT_STEPS)).rows(unspecified=False)
-    except TooLarge:
-        raise LimitExceeded("the function is too large as a list of rules") from None
-    return [
-        (_region(everything, conditions), value.value if isinstance(value, PartlySpecified) else value)
-        for conditions, value in rows
-    ]
-
-
 def short_cover(inputs: TypedInputs, regions: Sequence[Region]) -> list[Region]:
     """The same union in few and wide regions, which may overlap. Past a bound on the work, `regions`."""
     everything = inputs.everything
@@ -69,9 +55,6 @@ def short_cover(inputs: TypedInputs, regions: Sequence[Region]) -> list[Region]:
         splitter = Splitter(cells, (), budget := Budget(SEARCH_STEPS))
         pieces = splitter.pieces(splitter.tree_of_rules([*known, Rule(cells.everything, UNSPECIFIED)]))
         rules = short_list(cells, pieces, budget, known)
-        return [_region(everything, cells.conditions(box)) for box, _ in rules]
+        conditions = [cells.conditions(box) for box, _ in rules]
+        return [tuple(some.get(i, keys) for i, keys in enumerate(everything)) for some in conditions]
     return list(regions)
-
-
-def _region(everything: Region, conditions: Conditions) -> Region:
-    return tuple(conditions.get(position, keys) for position, keys in enumerate(everything))
