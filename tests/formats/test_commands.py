@@ -66,3 +66,12 @@ def test_exports_of_the_first_release_still_load_as_flags(name):
     target = ql.load(Path(__file__).parent / "released" / name)
     assert target.variables == ("member", "region=domestic", "region=europe", "weight>30", "weight>2")
     assert target.values(["00011", "11001", "01000", "10001"]) == ["freight", "express", "letter", "courier"]
+
+
+def test_a_typed_target_is_generated_over_given_inputs(server, tmp_path):
+    inputs = [{"name": "age", "type": "integer", "min": 0, "max": 120}]
+    (tmp_path / "inputs.json").write_text(json.dumps(inputs))
+    arguments = ["target", "generate", "typed-tree", "--name", "made-up", "--public", "--option", "leaves=4"]
+    arguments += ["--inputs", str(tmp_path / "inputs.json"), "--server", server.url]
+    result = CliRunner().invoke(main, arguments, env={"QUERYLEARN_TOKEN": server.token})
+    assert requests.get(result.stdout.strip()).json()["inputs"] == inputs

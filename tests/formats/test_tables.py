@@ -184,6 +184,10 @@ def test_dates_saved_as_serial_numbers_are_pointed_out():
     assert "lost their format" in read("day,y\n45292,p\n45300,q").report.warnings[0]
 
 
+def test_a_caveat_is_kept_below_excels_separator_line():
+    assert read("sep=;\r\n;\r\n# caveat: a sample;\r\na;y\r\n0;p\r\n1;q").target.caveat == "a sample"
+
+
 def test_a_likely_second_output_is_pointed_out():
     assert (
         "'s' already list every case"

@@ -1,11 +1,13 @@
 """A hypothesis's caveat as the first line of a text file, where other programs take it for a comment."""
 
-import csv
 import re
 
 from .report import printable
 
-_LINE = re.compile(r'\A(?:("# caveat: [^\r\n]*)|# caveat: ([^\r\n]*))')
+_ABOVE = re.compile(
+    r'(?:"?sep=[,;\t|]"?)?(?:[ ,;\t]*[\r\n])*+', re.IGNORECASE
+)  # Excel's hint, and empty rows
+_LINE = re.compile(r'("# caveat: [^\r\n]*)|# caveat: ([^\r\n]*)')
 
 
 def caveat_lines(caveat: str | None) -> list[str]:
@@ -14,9 +16,11 @@ def caveat_lines(caveat: str | None) -> list[str]:
 
 def take_caveat(text: str) -> tuple[str | None, str]:
     """The caveat, and the text with that line left blank. A spreadsheet may have quoted and padded it."""
-    if not (line := _LINE.match(text)):
+    above = _ABOVE.match(text)
+    if not (above and (line := _LINE.match(text, above.end()))):
         return None, text
+    rest = above[0] + text[line.end() :]
     if line[1]:
-        cell = next(csv.reader([line[1].rstrip(",;\t")]))[0]
-        return cell.removeprefix("# caveat: "), text[line.end() :]
-    return line[2].rstrip(",;\t"), text[line.end() :]
+        cell = line[1].rstrip(",;\t")[1:].removesuffix('"').replace('""', '"')
+        return cell.removeprefix("# caveat: "), rest
+    return line[2].rstrip(",;\t"), rest
