@@ -60,7 +60,7 @@ class Caller(Called):
 
     @property
     def instance(self) -> str | None:
-        return self._version and f"box {self._version}"
+        return None if self._version is None else f"box {self._version}"
 
     def values(self, points: Sequence[Json]) -> list[Json]:
         loaded = self.inputs.points(self.inputs.load_batch(points))

@@ -33,7 +33,7 @@ def as_call(function: Any, takes: str, arguments: Arguments) -> Call:
         "matrix": lambda points: _matrix(points, arguments),
         "frame": lambda points: _frame(points, arguments),
     }
-    if (form := forms.get(takes)) is None:
+    if (form := forms.get(str(takes))) is None:
         raise InvalidInput(f"expected keywords, {', '.join(forms)}, got {excerpt(takes)}", "takes")
     return (
         (lambda points: function(form(points)))

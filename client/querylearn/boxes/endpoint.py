@@ -1,5 +1,6 @@
 """A plain HTTP endpoint, which knows nothing of the oracle protocol."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl
@@ -27,6 +28,8 @@ class Endpoint(Service[Http]):
         super().__init__()
         if method not in ("GET", "POST"):
             raise InvalidInput(f"expected GET or POST, got {excerpt(method)}", "method")
+        if re.match(r"\w+://[^/]*\?.*@", url):
+            raise InvalidInput("write ? in a password as %3F, or put / before the query", "url")
         self._url, _, query = url.partition("?")  # messages leave the query out, since it may hold a key
         self._method, self._query, self._headers = method, parse_qsl(query, True), dict(headers or {})
         for name, value in self._headers.items():

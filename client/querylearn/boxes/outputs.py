@@ -26,7 +26,8 @@ from querylearn_schemas.model.lattices import (
     load_lattice,
 )
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt, within
-from querylearn_schemas.protocol.fields import Json
+from querylearn_schemas.protocol.fields import Json, read_names
+from querylearn_schemas.protocol.limits import MAX_WIDTH
 
 from ..oracles.testing.settings import ROUNDING
 from .inputs import label
@@ -68,6 +69,12 @@ class Outputs:
             given = given[0] if len(given) == 1 else given
         with within("outputs"):
             self.lattice = load_lattice(_lattice_json(given))
+            if (
+                self.names
+                and len(read_names(list(self.names), MAX_WIDTH)) == 1
+                and isinstance(self.lattice, Product)
+            ):
+                raise InvalidInput("a lone field cannot hold a tuple; leave out its name")
 
     def value(self, answer: Any) -> Value:
         if self.names:

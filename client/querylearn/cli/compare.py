@@ -77,7 +77,9 @@ def _subject(oracle: str) -> Any:
     if isinstance(place := locate(oracle), str):
         return place
     if place.suffix.lower() == ".toml":
-        return ql.load_box(place)
+        box = ql.load_box(place)
+        box.description = replace(box.description, name=place.name)
+        return box
     return replace(target := ql.load(place), name=target.name or place.name)
 
 

@@ -59,7 +59,7 @@ class Metered(Oracle):
         self.testing: Testing | None = testing or (inner.testing if inner else None)
         if self.testing and not self.buyer.by_calls:
             raise InvalidInput("only an oracle that answers MQ and no EQ is tested", "testing")
-        self.tester = self.testing and Tester(self, self.testing)
+        self.tester = Tester(self, self.testing) if self.testing else None
         if self.tester:
             self.description = replace(self.description, queries=QUERIES)
 

@@ -14,7 +14,7 @@ from querylearn_schemas.model.oracle import VERDICT, Example, HypothesisQuery, O
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, UnsupportedQuery, excerpt
 from querylearn_schemas.protocol.fields import Json, read_each
-from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_POINTS
+from querylearn_schemas.protocol.limits import MAX_BODY_BYTES, MAX_INTEGER, MAX_POINTS
 
 from ..errors import BadAnswer, NotFound, OracleError
 from .account import read_budget
@@ -173,7 +173,9 @@ def connect(
     to = partial(Http, timeout=timeout, retries=retries)
     http = to(url, token)
     if attempt and http.token and (target := _TARGET_URL.fullmatch(http.url)):
-        limits = {"mq" if kind == "calls" else kind: most for kind, most in read_budget(budget).items()}
+        limits = read_budget(budget)
+        if "calls" in limits:  # to a server, each is an MQ
+            limits["mq"] = min(limits.pop("calls"), limits.get("mq", MAX_INTEGER))
         body = {"target": unquote(target["name"]), **({"budget": limits} if limits else {})}
         try:
             started = to(target["server"], http.token).post("/v1/attempts", body) or {}

@@ -25,7 +25,8 @@ from ..oracles.apart import apart
 from ..oracles.http import without_login
 from ..oracles.remote import connect
 from ..oracles.teachers import as_oracle
-from .learning import learn, resolve
+from .driver import resolve
+from .learning import learn
 from .result import Repeats, Run
 
 Subject = Oracle | Target | str  # an oracle, a target to be taught in process, or a URL

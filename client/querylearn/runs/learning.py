@@ -18,15 +18,14 @@ from ..errors import GaveUp
 from ..hypothesis import Hypothesis
 from ..learners import DEFAULT
 from ..learners.conclusion import STOPS, Conclusion, cut_short
-from ..learners.own import UserLearner as UserLearner
+from ..learners.own import UserLearner
 from ..oracles.buyer import by_calls
 from ..oracles.cached_target import CachedOracle
 from ..oracles.called import Called
 from ..oracles.metered import Metered
 from ..oracles.teachers import as_oracle
 from ..oracles.testing import Testing
-from .driver import Runner
-from .driver import resolve as resolve
+from .driver import Runner, resolve
 from .result import Progress, Result
 from .transcripts import appending, read_transcript
 

@@ -24,7 +24,7 @@ class Testing:
 
     epsilon: float = 0.001
     delta: float = 0.01
-    cases: Any = field(default=(), repr=False, compare=False)
+    cases: Any = field(default=None, repr=False, compare=False)
     distribution: Callable[[Random], Any] | None = None
     tests_per_leaf: int = 40
     enumerate_up_to: int = 16
@@ -42,6 +42,10 @@ class Testing:
                 raise InvalidInput(f"expected a number between 0 and 1, got {excerpt(chance)}", name)
         for name in ("tests_per_leaf", "enumerate_up_to", "rechecks"):
             check_count(getattr(self, name), name)
+        if type(self.seed) is not int:
+            raise InvalidInput(f"expected an integer, got {excerpt(self.seed)}", "seed")
+        if not (self.distribution is None or callable(self.distribution)):
+            raise InvalidInput(f"expected a function, got {excerpt(self.distribution)}", "distribution")
         if self.enumerate_up_to > MOST_ENUMERATED:
             raise LimitExceeded(f"at most 2 ** {MOST_ENUMERATED} cases can be enumerated", "enumerate_up_to")
         if not (isinstance(self.tolerance, int | float) and 0 <= self.tolerance < math.inf):
