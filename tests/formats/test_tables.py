@@ -324,6 +324,7 @@ def test_a_counting_input_is_kept_when_the_value_depends_on_it():
         ("a,b,y\nfirst,second,third\nstring,integer,string\nred,1,p", {}, "row of types"),
         ("RuleTable Fees,,\nCONDITION,CONDITION,ACTION\na,b,c", {}, "Drools"),
         ("@RELATION r\n@ATTRIBUTE a {1,2}\n@DATA\n1", {}, "ARFF"),
+        pytest.param("# caveat: " + "x" * 10_001 + "\na,y\n0,p", {}, "caveat: ", id="a long caveat"),
         ("p *= q and r", {}, "BooleanNet"),
         ("in:n [integer 0..x],out:y\n1,p", {}, "line 1, column 1 .* expected a bound"),
         ("in:n [integer 0..5],out:y\n7,p", {}, "line 2, column 1 .* from 0 to 5, got 7"),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..model.description import Description
 from ..model.target import Target
+from ..protocol.documents import TargetSchema
 from ..protocol.errors import InvalidInput, excerpt
 from ..protocol.fields import load, parse_json
 from .aiger import read_aiger
@@ -97,6 +98,7 @@ def read_target(
     target = _read(data, kind, notes, options)
     if format != "json":
         Description.from_json(target.describe())
+        load(TargetSchema(only=["caveat"]), {"caveat": target.caveat or ""})
         for concept in filter(None, (target.concept, target.care)):
             check_concept(concept)
     return Imported(target, Report(**vars(notes), format=format, target=target))
