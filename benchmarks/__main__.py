@@ -16,6 +16,7 @@ AREAS = [
     "contest",
     "boxes",
     "files",
+    "exports",
     "analysis",
     "dimensions",
 ]

@@ -151,6 +151,9 @@ def test_formulas_are_compared_by_their_values():
         len({teacher_of(INCOME, rare, NUMBERS, seed=s).eq(rate(0.25)).point["income"] for s in range(5)}) == 5
     )
     assert teacher_of(INCOME, rare, NUMBERS, policy="least").eq(rate(0.25)).point == {"income": 0}
+    for factor, constants in ((0.24, (-7598.15, -7598.16)), (0.35, (-28038.15, -28038.12))):
+        first, second = (rate(factor, constant=constant, decimals=0) for constant in constants)
+        assert teacher_of([INCOME[0] | {"min": 10**5}], first, NUMBERS).eq(second) is None
     small = [INCOME[0] | {"max": 100}]
     assert teacher_of(small, rate(0.333333, decimals=0), NUMBERS).eq(rate(0.3334, decimals=0)) is None
 

@@ -1,8 +1,6 @@
 """The errors that the SDK, the teacher and the file readers share."""
 
 import reprlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 Path = tuple[str | int, ...]
 
@@ -45,14 +43,18 @@ class UnsupportedQuery(QueryLearnError):
     """The oracle does not offer this kind of query."""
 
 
-@contextmanager
-def within(*path: str | int) -> Iterator[None]:
-    """Put `path` in front of the path of any `InvalidInput` raised in the block."""
-    try:
-        yield
-    except InvalidInput as error:
-        error.path = (*path, *error.path)
-        raise
+class within:
+    """Puts `path` in front of the path of any `InvalidInput` raised in the block."""
+
+    def __init__(self, *path: str | int) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InvalidInput):
+            error.path = (*self._path, *error.path)
 
 
 def excerpt(value: object) -> str:

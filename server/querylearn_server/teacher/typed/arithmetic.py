@@ -156,9 +156,27 @@ class _Translation:
         constant, terms, places = value.scaled(self.inputs)
         total = z3.Sum([factor * self.unknowns[i] for i, factor in terms.items()]) + constant
         if value.decimals is not None and (z3.is_real(total) or value.decimals < places):
-            total, places = _rounded(total, Fraction(10) ** (places - value.decimals)), value.decimals
+            step, places = Fraction(10) ** (places - value.decimals), value.decimals
+            plus, minus = (
+                self._half_up(sign * constant, {i: sign * a for i, a in terms.items()}, step)
+                for sign in (1, -1)
+            )
+            total = z3.If(total >= 0, plus, -minus)
         number = _Number(z3.IntVal(0), (total if z3.is_real(total) else z3.ToReal(total)) / _real(10**places))
         return _either(z3.Or(*(self.nulls[i] for i in terms)), self._value(None), number)
+
+    def _half_up(self, constant: int, terms: dict[int, int], step: Fraction) -> Any:
+        """The whole number of steps nearest to a sum, or the larger of two.
+
+        Over integers the fraction is put in lowest terms. Constants that round alike everywhere, as a
+        learner's and the target's often do, then give the very same term, and Z3 has nothing to search.
+        """
+        if any(isinstance(self.inputs[i], Double) for i in terms):
+            total = z3.Sum([factor * self.unknowns[i] for i, factor in terms.items()]) + constant
+            return z3.ToInt(total / _real(step) + _real(0.5))
+        common = math.gcd(whole := int(step), *terms.values())
+        total = z3.Sum([factor // common * self.unknowns[i] for i, factor in terms.items()])
+        return (total + (constant + whole // 2) // common) / (whole // common)
 
     def solutions(self) -> Iterable[Point]:
         """Real cases at or beside each solution in turn."""
@@ -195,17 +213,6 @@ class _Translation:
         key = one.load(float(number))
         error = Fraction(one.decimal(key)) - number
         return key - (error > 0), key + (error < 0)
-
-
-def _rounded(total: Any, step: Fraction) -> Any:
-    """`total` / `step`, with a half rounded away from zero."""
-
-    def down(positive: Any) -> Any:
-        if z3.is_int(positive):
-            return (positive + int(step) // 2) / int(step)
-        return z3.ToInt(positive / _real(step) + _real(0.5))
-
-    return z3.If(total >= 0, down(total), -down(-total))
 
 
 def by_arithmetic(question: TypedQuestion, region: Region, rng: Random) -> Point | None:

@@ -19,6 +19,7 @@ from .trees import by_walk, plain_trees
 
 _SAMPLE = 1024
 _FEW = 32  # points to try before a walk, and in a suspect region
+_WORTH_SAMPLING = 1000  # the size from which a walk of two trees takes longer than the sample
 _MOST_SUSPECTS = 256  # past this many, Z3 is given the whole domain at once
 
 
@@ -36,9 +37,13 @@ def _search(question: TypedQuestion, rng: Random, in_thread: bool) -> Point | No
     if in_thread and (work > LIGHT or not question.has_wires):
         raise Inconclusive
     if not question.least:
-        sample = question.inputs.draw(rng, _FEW) if walks else question.refuted_among(rng, _SAMPLE)
-        if (point := next(filter(question.refutes, sample), None)) is not None:
+        few = question.inputs.draw(rng, _FEW) if walks else []
+        if (point := next(filter(question.refutes, few), None)) is not None:
             return point
+        if (not walks or question.size > _WORTH_SAMPLING) and (
+            sample := question.refuted_among(rng, _SAMPLE)
+        ):
+            return sample[0]
     found = (point for _, point in counterexamples(question, rng, in_thread))
     return min(found, default=None) if question.least else next(found, None)
 

@@ -1,10 +1,11 @@
 """Tree against tree, by walking both at once."""
 
 import math
+from functools import cache
 from random import Random
 
 from querylearn_schemas.model.concepts import Tree
-from querylearn_schemas.model.inputs import Region
+from querylearn_schemas.model.inputs import KeySet, Region, TypedInputs
 from querylearn_schemas.model.lattices import Linear
 from querylearn_schemas.model.target import differ
 
@@ -44,4 +45,20 @@ def by_walk(question: TypedQuestion, rng: Random, steps: int) -> list[Region]:
             isinstance(x, Linear) or isinstance(y, Linear) or differ(question.kind, lattice, x, y)
         ):
             found.append(region)
-    return sorted(found, key=lambda r: math.log2(rng.expovariate(1) or math.ulp(0)) - inputs.log_share(r))
+    return _larger_first(inputs, found, rng)
+
+
+def _larger_first(inputs: TypedInputs, regions: list[Region], rng: Random) -> list[Region]:
+    """Each region comes first with a chance in proportion to its share."""
+
+    @cache  # neighbouring regions have most of their sets in common
+    def log_share(position: int, edges: tuple[int, ...]) -> float:
+        return math.log2(inputs[position].share(KeySet(edges)))
+
+    def arrival(region: Region) -> float:
+        narrowed = (i for i, keys in enumerate(region) if keys is not inputs.everything[i])
+        return math.log2(rng.expovariate(1) or math.ulp(0)) - sum(
+            log_share(i, region[i].edges) for i in narrowed
+        )
+
+    return sorted(regions, key=arrival)
