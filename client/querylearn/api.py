@@ -1,5 +1,8 @@
 """The names that `querylearn` exports."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from querylearn_schemas.model.oracle import Example, Oracle
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import (
@@ -11,7 +14,6 @@ from querylearn_schemas.protocol.errors import (
     UnsupportedQuery,
 )
 
-from .analysis import Diff, diff, explain, tests, value_of
 from .boxes import BlackBox, Endpoint, Person, Program, load_box
 from .dimensions import FiniteClass, read_class, vc_dimension
 from .dimensions.targets import member_target
@@ -41,6 +43,9 @@ from .runs.learning import learn
 from .runs.result import Progress, Result
 from .servers.contest import Contest
 from .servers.management import Server
+
+if TYPE_CHECKING:
+    from .analysis import Diff, diff, explain, tests, value_of
 
 __all__ = [
     "LEARNERS",
@@ -95,3 +100,12 @@ __all__ = [
     "value_of",
     "vc_dimension",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The names of `analysis`, which takes a third of the time to start and which few runs need."""
+        if name not in __all__:
+            raise AttributeError(name)
+        return getattr(import_module("querylearn.analysis"), name)
