@@ -16,7 +16,7 @@ from .learner import TypedTreeLearner
 from .roughness import roughness
 from .tabulating import MOST_CELLS, Tabulating
 
-_FIRST_CHECK = 1000  # known points, and again at each doubling; a check takes 48 queries
+_FIRST_CHECK = 1000  # known points, and again at each doubling; a check takes up to 72 queries
 _POINTS_A_LEAF = 8  # what a leaf counts for, if it came cheaper
 _REPEATS = 4  # leaves for each distinct test, past which rules may be far shorter than the tree
 _TRAILING = 1 / 4  # the queries of the larger of the two, for each of the smaller's

@@ -1,9 +1,10 @@
 """Whether a target plainly has no tree of a useful size.
 
-In a tree, a point a hair's breadth from an edge lies in the same leaf. Where that often
-fails, the value changes at every scale, or the boundary is not parallel to an axis.
+In a tree, points a hair's breadth apart share a leaf, and an edge stays an edge when both its ends move
+aside. Where that often fails, the value changes at every scale, or a boundary is not parallel to an axis.
 """
 
+from bisect import bisect_right
 from random import Random
 
 from querylearn_schemas.model.inputs import NULL, Double, Numeric, Ordered, Point
@@ -11,9 +12,13 @@ from querylearn_schemas.model.inputs import NULL, Double, Numeric, Ordered, Poin
 from .asking import moved
 from .sample import TypedSample
 
-_EDGES = 12  # the latest, of which half must fail. A true tree's fail one time in ten or less.
+_EDGES = 12  # the latest ones are examined
+_CHANGING = 5  # of them must have changes beside them; those of `x % 4` have them three times in five
+_MOVING = 8  # or must fail when moved aside; those of `x > y` nearly always do
 _WIDE = 256  # values of an input; a narrower one cannot make a tree much too large
 _HAIR = 2**-13  # of an input's range: a tree with finer steps has too many leaves
+
+_Pair = tuple[Point, Point]
 
 
 def roughness(sample: TypedSample, rng: Random) -> str | None:
@@ -21,46 +26,56 @@ def roughness(sample: TypedSample, rng: Random) -> str | None:
     inputs = sample.inputs
     wide = {i: one for i, one in enumerate(inputs) if isinstance(one, Ordered) and one.present.count > _WIDE}
     edges = [
-        (position, sorted(ends, key=lambda end: end[position]))
+        (position, sorted(ends))
         for edge, ends in zip(sample.edges[-4 * _EDGES :], sample.ends[-4 * _EDGES :], strict=True)
         if (position := sample.tests[edge.variable].input) in wide
     ][-_EDGES:]
     if len(edges) < _EDGES:
         return None
+    beside: list[list[_Pair]] = []
+    aside: list[list[_Pair]] = []
+    for position, ends in edges:
+        one, shifted = wide[position], ends[0]
+        for i in wide.keys() - {position}:
+            shifted = moved(shifted, i, _within_cell(wide[i], shifted[i], sample.thresholds[i], rng))
+        aside.append([(end, moved(shifted, position, end[position])) for end in ends])
+        beside.append([])
+        for end, sign in zip(ends, (-1, 1), strict=True):
+            near = _nudged(one, end[position], sign, rng)
+            far = moved(shifted if sample.overlapping else end, position, _nudged(one, near, sign, rng))
+            beside[-1].append((moved(end, position, near), far))  # x * y is linear along each input alone
     positions = [position for position, _ in edges]
     name = inputs.names[max(positions, key=positions.count)]
-    along, across = [], []
-    for position, ends in edges:
-        aside = ends[0]
-        for i in wide.keys() - {position}:
-            aside = _nudged(wide[i], aside, i, rng.choice((-1, 1)), rng)
-        across.append([moved(aside, position, end[position]) for end in ends])
-        low, high = across[-1] if sample.overlapping else ends  # x * y is linear along each input alone
-        along.append(
-            [_nudged(wide[position], end, position, sign, rng) for end, sign in [(low, -1), (high, 1)]]
-        )
-    if _mostly_differ(sample, [ends for _, ends in edges], along):
+    if _unlike(sample, beside) >= _CHANGING:
         return f"the value changes at almost every small step of {name}, as with a remainder or a curve"
-    if _mostly_differ(sample, [ends for _, ends in edges], across):
+    if len(wide) > 1 and _unlike(sample, aside) >= _MOVING:
         return f"the threshold on {name} moves with another input, as when two are compared"
     return None
 
 
-def _nudged(one: Ordered, point: Point, position: int, sign: int, rng: Random) -> Point:
-    if (key := point[position]) == NULL:
-        return point
+def _nudged(one: Ordered, key: int, sign: int, rng: Random) -> int:
+    if key == NULL:
+        return key
     bounded, share = one.min is not None and one.max is not None, _HAIR * rng.random()
     if isinstance(one, Double):
         number = one.dump(key)
-        reach = one.max - one.min if bounded else max(1, abs(number))
+        reach = one.max / 2 - one.min / 2 if bounded else max(1, abs(number))
         key = one.threshold(max(-1e308, min(1e308, number + sign * share * reach)), strict=False)
     else:
         reach = one.high - one.low if bounded else abs(key) if isinstance(one, Numeric) else 0
-        key += sign * max(rng.randint(1, 4), round(share * reach))
-    return moved(point, position, min(max(key, one.low), one.high))
+        key += sign * (rng.randint(1, 3) + round(share * reach))
+    return min(max(key, one.low), one.high)
 
 
-def _mostly_differ(sample: TypedSample, edges: list[list[Point]], nudged: list[list[Point]]) -> bool:
-    sample.f.mq([point for ends in nudged for point in ends])
-    alike = [all(map(sample.is_like, *pair)) for pair in zip(edges, nudged, strict=True)]
-    return 2 * sum(alike) <= len(alike)
+def _within_cell(one: Ordered, key: int, thresholds: list[int], rng: Random) -> int:
+    """A nudged key that crosses no known threshold. Searches leave many points right beside one."""
+    cell, limits = bisect_right(thresholds, key), [NULL, *thresholds, one.high + 1]
+    keys = [min(max(_nudged(one, key, sign, rng), limits[cell]), limits[cell + 1] - 1) for sign in (-1, 1)]
+    return max(keys, key=lambda other: abs(other - key))
+
+
+def _unlike(sample: TypedSample, groups: list[list[_Pair]]) -> int:
+    """How many groups hold a pair of points that cannot share a leaf."""
+    sample.f.mq([point for pairs in groups for pair in pairs for point in pair])
+    sample.update()
+    return sum(not all(sample.is_like(*pair) for pair in pairs) for pairs in groups)
