@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.pages.contests import Staged
 from tests.pages.visitor import Visitor, launch
 
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from random import Random
 from playwright.sync_api import expect
 
 from tests import truth
-from tests.calls import MAJORITY
+from tests.calls import MAJORITY, ok
 from tests.pages.contests import KNOWN, Staged
 from tests.randoms import random_concept, types_for
 
@@ -98,6 +98,33 @@ def test_a_long_timeline_comes_in_parts(server, visitor):
     visitor.press("Load more")
     visitor.press("Show more (4 left)")
     assert page.locator(".timeline .when b").all_inner_texts() == [f"EQ {i + 1}" for i in range(104)]
+
+
+def test_an_attempts_pages_outlast_its_log_and_its_contest(server, visitor):
+    contest = Staged(server)
+    attempt = contest.solve("Red", mq=2)
+    contest.change(end="now")
+    ok(server.call("POST", "/v1/prune", {"days": 0, "contest": contest.name}))
+    visitor.hold(server.token)
+    visitor.open(f"/ui/attempts/{attempt}")
+    visitor.sees("has deleted this attempt's log")
+    server.call("DELETE", contest.api)
+    visitor.reload()
+    expect(visitor.fact("MQ")).to_have_text("2")
+
+
+def test_an_entry_that_waits_for_its_answer_is_no_yes_and_is_fetched_again(server, visitor):
+    contest = Staged(server)
+    attempt = contest.start("Red")
+    contest.ask("Red", attempt, "eq", hypothesis={"type": "const", "value": 0})
+    [entry] = ok(server.call("GET", f"/v1/attempts/{attempt}/transcript"))["entries"]
+    del entry["counterexample"]
+    waiting = {"entries": [entry | {"undecided": True, "pending": True}], "next": None}
+    visitor.page.route("**/transcript?*", lambda route: route.fulfill(json=waiting), times=1)
+    visitor.hold(contest.tokens["Red"])
+    visitor.open(f"/ui/attempts/{attempt}")
+    visitor.sees("has no answer yet")
+    visitor.sees_soon("They differ on this case")
 
 
 def test_hypotheses_of_every_type_are_shown(server, visitor):

@@ -52,9 +52,7 @@ def test_the_lines_for_a_typed_problem_with_no_eq_hand_a_hypothesis_in(
 ):
     monkeypatch.chdir(tmp_path)
     generator = {"kind": "typed-tree", "inputs": PARCELS["inputs"], "leaves": 3}
-    contest = Staged(
-        server, [{"name": "blind", "generator": generator, "queries": ["mq"], "budget": {"mq": 99}}]
-    )
+    contest = Staged(server, [{"name": "blind", "generator": generator, "queries": ["mq"]}])
     page, token = visitor.open(contest.ui), contest.tokens["Red"]
     assert '"weight"' in run_lines(page, "curl", token)
     for language in "Python", "Command":
@@ -100,7 +98,7 @@ def test_joining_gives_a_token_that_signs_in_and_can_be_shown_again(server, visi
 def test_a_lost_reply_to_joining_loses_no_token(server, visitor):
     contest = Staged(server, [DRAWN], teams=[], invitation=True)
     visitor.open(contest.ui)
-    visitor.drop_replies("**/teams", times=3)
+    visitor.drop_replies("/teams", times=3)
     join(visitor, "Green", contest.created["invitation"])
     visitor.sees("cannot be reached")
     page = visitor.reload()

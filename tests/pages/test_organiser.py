@@ -71,7 +71,7 @@ def test_an_event_from_its_start_to_its_archive(server, visitor):
 def test_an_announcement_whose_reply_is_lost_is_made_once(server, visitor):
     contest = Staged(server)
     page = organise(visitor, contest)
-    visitor.drop_replies("**/announcements", times=3)
+    visitor.drop_replies("/announcements", times=3)
     page.get_by_role("textbox", name="Announcement").fill("Ten more minutes.")
     visitor.press("Announce")
     visitor.sees("cannot be reached")

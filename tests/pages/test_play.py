@@ -34,7 +34,7 @@ def test_a_double_click_is_charged_once(server, visitor):
 
 def test_a_lost_reply_is_shown_from_the_transcript_and_not_charged_again(server, visitor):
     contest, _, page = play(visitor, server)
-    visitor.drop_replies("**/mq", times=3)
+    visitor.drop_replies("/mq", times=3)
     visitor.press("Ask MQ")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     assert visitor.cases(1) == [["!a !b !c", "0"]]

@@ -12,10 +12,6 @@ def open_target(visitor, server, target):
     return visitor.open(f"/ui/targets/{server.add(target).rpartition('/')[2]}")
 
 
-def sent(visitor, kind):
-    return [request.post_data_json for request in visitor.requests if request.url.endswith(f"/{kind}")]
-
-
 def test_switches_and_mq_by_keyboard_alone(server, visitor):
     page = open_target(visitor, server, MAJORITY)
     for key in "Tab", "Enter", "Tab", "Space", "Tab", "Space":  # the skip link, then two switches
@@ -62,10 +58,10 @@ def test_each_type_of_input_has_one_control_that_gives_back_what_it_is_given(ser
     page.get_by_label("insured").select_option(label="(missing)")
     page.get_by_label("size").select_option(label="o'clock")
     visitor.press("Ask MQ")
-    visitor.cases(2)
-    assert list(sent(visitor, "mq")[-1]["points"][0].values()) == [
-        *(False, None, "o'clock", "York", 2**53 - 1, None, 1e-7, "2024-12-31", "23:59:01")
-    ]
+    assert visitor.cases(2)[0][0] == (
+        f'!member insured = null size = "o\'clock" town = York serial = {2**53 - 1} `unit price` = null '
+        "ratio = 1e-07 shipped = 2024-12-31 hour = 23:59:01"
+    )
     for known in range(3, 11, 2):
         visitor.press("Random example")
         drawn = visitor.cases(known)[0]
@@ -85,7 +81,7 @@ def test_a_mistake_in_the_rules_is_pointed_at_and_costs_no_query(server, visitor
     expect(page.get_by_role("alert")).to_contain_text("Rules: line 2, column 4:")
     selected = "area => area.value.slice(area.selectionStart, area.selectionEnd)"
     assert page.locator("textarea[aria-invalid=true]").evaluate(selected) == "wieght"
-    assert sent(visitor, "eq") == []
+    assert not any(request.url.endswith("/eq") for request in visitor.requests)
 
 
 def test_a_condition_from_the_keypad_and_an_sq_that_is_no_win(server, visitor):

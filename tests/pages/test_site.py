@@ -110,10 +110,10 @@ def test_a_hidden_target_looks_absent(server, visitor):
 
 
 def test_the_browser_is_told_to_refuse_markup_from_strings(visitor):
-    with pytest.raises(Error, match="TrustedHTML"):
+    with pytest.raises(Error, match=r"TrustedHTML|Sink type mismatch"):
         visitor.open("/ui/").evaluate("document.body.innerHTML = '<b>text</b>'")
     visitor.check_width()  # a round trip, by which the console has spoken
-    assert "TrustedHTML" in visitor.faults.pop()
+    assert "trusted" in visitor.faults.pop().lower()
 
 
 def test_names_holding_markup_stay_text_and_long_ones_fit_a_phone(server, visitor):
@@ -145,6 +145,7 @@ def test_names_holding_markup_stay_text_and_long_ones_fit_a_phone(server, visito
 
 
 def test_dark_and_light_follow_the_system(visitor):
+    visitor.skip_in_firefox("choose the theme")
     page = visitor.open("/ui/")
     for scheme, dark in ("light", False), ("dark", True):
         page.emulate_media(color_scheme=scheme)

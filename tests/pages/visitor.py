@@ -1,5 +1,6 @@
 """A browser tab that notes whatever no page may do."""
 
+import pytest
 from playwright.sync_api import expect
 
 # Parts of Chromium that ask the network, or slow each new tab down.
@@ -28,6 +29,14 @@ FLAGS = [
 ]
 PHONE = {"width": 360, "height": 740}
 MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
+_DROP_REPLIES = """([ending, times]) => {
+  const send = fetch;
+  window.fetch = async (path, options) => {
+    const reply = await send(path, options);
+    if (options.method === "POST" && path.endsWith(ending) && times-- > 0) throw new TypeError("dropped");
+    return reply;
+  };
+}"""
 
 
 def launch(playwright, path):
@@ -41,7 +50,7 @@ class Visitor:
 
     def __init__(self, browser, origin, viewport=PHONE, **options):
         self.origin, self.faults, self.refusals, self.requests = origin, [], set(), []
-        self.dropping, self.held = False, 0
+        self.held = 0
         self.page = page = browser.new_context(viewport=viewport, locale="en-GB", **options).new_page()
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", self._logged)
@@ -49,7 +58,6 @@ class Visitor:
 
     def _logged(self, message):
         expected = any(f"status of {status}" in message.text for status in self.refusals)
-        expected |= self.dropping and "net::ERR_FAILED" in message.text
         if message.type in ("error", "warning") and not expected:
             self.faults.append(message.text)
 
@@ -76,12 +84,11 @@ class Visitor:
         """Be signed in from now on, without the form."""
         self.held += 1  # the tab's name counts the tokens that it has been given, so each is given once
         give = f"name = {self.held}; sessionStorage.setItem('querylearn-token', '{token}')"
-        self.page.add_init_script(f"if (+name < {self.held}) {{ {give} }}")
+        self.page.add_init_script(f"if (location.host && +name < {self.held}) {{ {give} }}")
 
-    def drop_replies(self, pattern, times):
-        """The server gets these requests and acts on them, but the page hears nothing."""
-        self.dropping = True
-        self.page.route(pattern, lambda route: (route.fetch(), route.abort()), times=times)
+    def drop_replies(self, ending, times):
+        """The server gets the next requests whose path ends so, and acts on them. The page hears nothing."""
+        self.page.evaluate(_DROP_REPLIES, [ending, times])
 
     def reload(self):
         self.page.reload()
@@ -104,8 +111,13 @@ class Visitor:
         pressed.click()
         expect(pressed).to_have_count(0)
 
+    def skip_in_firefox(self, lacking):
+        if self.page.context.browser.browser_type.name == "firefox":
+            pytest.skip(f"Playwright cannot {lacking} in a stock Firefox")
+
     def saved(self, name):
         """The bytes of the file that a button downloads."""
+        self.skip_in_firefox("follow a download")
         with self.page.expect_download() as download:
             self.press(name)
         return download.value.path().read_bytes()

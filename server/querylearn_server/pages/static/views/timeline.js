@@ -83,7 +83,8 @@ export async function render({ attempt: id }) {
   const [log, head, page] = [transcript(id), region(attemptHeader), live(load)];
   let [view, wanted] = [null, true]; // a log that is too long for one go is fetched further only on request
   const more = button("Load more", () => ((wanted = true), page.refresh()));
-  const rest = region(([loaded, all]) => {
+  const rest = region(([loaded, all, pruned]) => {
+    if (pruned) return h("p.muted", "The organiser has deleted this attempt's log.");
     if (loaded < all)
       return h("div.row", `These are the first ${number(loaded)} of ${number(all)} requests.`, more);
     return !loaded && h("p.muted", "No query has been asked yet.");
@@ -95,7 +96,7 @@ export async function render({ attempt: id }) {
     view ??= logView(log.entries, attempt);
     if (wanted) await log.catchUp(attempt);
     wanted = log.last() >= attempt.usage.requests;
-    rest.update([log.last(), attempt.usage.requests]);
+    rest.update([log.last(), attempt.usage.requests, attempt.pruned]);
     view.update();
   }
 
