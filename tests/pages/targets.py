@@ -1,12 +1,9 @@
 """Typed targets for the pages to show."""
 
+from querylearn_server.demo_targets import SHIPPING
+
 PARCELS = {
-    "description": "What it costs to send a parcel.",
-    "inputs": [
-        {"name": "member", "type": "boolean"},
-        {"name": "region", "type": "category", "values": ["domestic", "europe", "world"]},
-        {"name": "weight", "type": "number", "min": 0, "max": 100, "decimals": 1},
-    ],
+    "inputs": SHIPPING["inputs"],
     "outputs": {"type": "numbers"},
     "concept": {
         "type": "tree",

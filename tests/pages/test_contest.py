@@ -91,8 +91,9 @@ def test_joining_gives_a_token_that_signs_in_and_can_be_shown_again(server, visi
     visitor.ready()
     visitor.press("Sign in")
     page.get_by_role("dialog").get_by_label("Token").press("Control+V")
-    visitor.press("Use this token")
-    expect(page.get_by_title("Account")).to_have_text("Green")
+    with page.expect_navigation():
+        visitor.press("Use this token")
+    expect(visitor.ready().get_by_title("Account")).to_have_text("Green")
 
 
 def test_a_lost_reply_to_joining_loses_no_token(server, visitor):

@@ -9,8 +9,8 @@ import { badge, button, choice, link, scroller } from "../ui/parts.js";
 const PAGE = 25;
 const RULES = {
   par:
-    "Each instance earns its share of a problem's points at par cost, and half of that at four times par. " +
-    "Par is what the leading teams typically pay, unless the organiser has fixed it. Teams rank by score, and equal scores by cost.",
+    "An instance earns its share of the problem's points at par cost, and half of that at four times par. " +
+    "Unless the organiser has fixed it, par is what the leading teams pay, so a score can fall. Teams rank by score.",
   best:
     "Teams rank by instances solved, then by score. A problem's score is its points × the share of its instances " +
     "solved × the best mean cost ÷ the team's own, so it can fall when another team does better.",

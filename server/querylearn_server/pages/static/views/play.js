@@ -77,7 +77,8 @@ export async function render({ attempt: id }) {
     post(`${path}/${route}`, body, { seconds: FINAL_SECONDS }).then(page.refresh);
 
   function giveUp() {
-    const text = "It closes for good. A scored attempt counts as unsolved, and you can go on to the next.";
+    const text =
+      "It closes for good. A scored attempt counts as unsolved and earns no partial credit, and you can go on to the next.";
     confirmed("Give up this attempt?", h("p", text), "Give it up", finish("abandon", {}));
   }
 
