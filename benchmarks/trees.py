@@ -10,22 +10,27 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 from sklearn import datasets
 from sklearn.tree import DecisionTreeClassifier
 
 import querylearn as ql
 from benchmarks.policies import LeafTeacher
 from benchmarks.report import Table
-from querylearn_schemas.model.concepts import TreeBuilder
+from querylearn_schemas.model.concepts import TreeBuilder, TypedConcept
 from querylearn_schemas.model.description import default_names
 from querylearn_schemas.model.lattices import BOOLEAN
 from querylearn_server import Teacher, generate
 
 BEST_PEER = 17_952  # mean MQ + EQ of Henwick's CDNF on the corpus's 64-leaf trees, under `leaf`
 TEACHERS = {"leaf": LeafTeacher, "random": Teacher, "least": partial(Teacher, policy="least")}
+PRICES = {
+    "even": {},
+    "EQ 10 (a contest's default)": {"eq": 10},
+    "EQ 100": {"eq": 100},
+    "request 16 (a 50 ms link)": {"requests": 16},
+}
 POLICIES = (
     "Policy `leaf` picks a random leaf of the target where the hypothesis errs, and a uniform error in it. "
     "`random`, the server's default, picks uniformly among all errors."
@@ -44,7 +49,7 @@ class Run(NamedTuple):
 def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
     groups = _groups(corpus, quick)
     yield _queries(groups, quick)
-    yield _round_trips(groups, quick)
+    yield _prices(groups["fresh, 64 leaves"])
     yield _scale(quick)
 
 
@@ -69,14 +74,32 @@ def decision_list(n: int, leaves: int, seed: int) -> ql.Target:
     return ql.Target(default_names(n), BOOLEAN, builder.build(node))
 
 
-def fitted(dataset: str, seed: int, binarised: bool = False) -> ql.Target:
-    """A scikit-learn tree on one of its own data sets. Unless binarised, each threshold is a variable."""
-    rows, labels = getattr(datasets, f"load_{dataset}")(return_X_y=True)
-    rows = rows >= np.max(rows) / 2 if binarised else rows
-    return ql.from_sklearn(DecisionTreeClassifier(random_state=seed).fit(rows, labels))
+def fitted_to_digits(seed: int) -> ql.Target:
+    """A scikit-learn tree on its own digits, with each pixel dark or light."""
+    rows, labels = datasets.load_digits(return_X_y=True)
+    tree = DecisionTreeClassifier(random_state=seed).fit(rows >= 8, labels).tree_
+    return ql.Target.from_json(
+        {"variables": 64, "outputs": {"type": "labels"}, "concept": as_json(tree, False)}
+    )
 
 
-def measure(target: ql.Target, policy: str, seed: int, **options: str) -> Run:
+def as_json(tree: Any, thresholds: bool) -> dict[str, object]:
+    """The concept of a scikit-learn classifier's `tree_`, which was fitted to flags or to integers."""
+    fields = tree.feature, tree.threshold, tree.children_left, tree.children_right, tree.value
+    nodes = [
+        {"var": int(feature), "low": int(low), "high": int(high), **({">": int(limit)} if thresholds else {})}
+        if low >= 0
+        else {"value": int(counts.argmax())}
+        for feature, limit, low, high, counts in zip(*fields, strict=True)
+    ]
+    return {"type": "tree", "nodes": nodes}
+
+
+def leaf_count(target: ql.Target) -> int:
+    return getattr(TypedConcept.of(target.inputs, target.concept).concept, "leaf_count", 1)
+
+
+def measure(target: ql.Target, policy: str, seed: int, learner: str = "tree", **options: Any) -> Run:
     teacher, teaching = TEACHERS[policy](target, seed=seed), [0.0]
 
     def timed(method, *arguments):
@@ -85,17 +108,17 @@ def measure(target: ql.Target, policy: str, seed: int, **options: str) -> Run:
         teaching[0] += time.process_time() - start
         return answer
 
-    teacher.values, teacher.compare = partial(timed, teacher.values), partial(timed, teacher.compare)
+    teacher.membership, teacher.compare = partial(timed, teacher.membership), partial(timed, teacher.compare)
     start = time.process_time()
-    result = ql.learn(teacher, "tree", seed=seed, **options)
+    result = ql.learn(teacher, learner, seed=seed, **options)
     own = time.process_time() - start - teaching[0]
     if not result.exact:
         raise RuntimeError(result.reason)
-    size = result.hypothesis.concept.leaf_count / target.concept.leaf_count
+    size = leaf_count(result.hypothesis) / leaf_count(target)
     return Run(*(result.usage[kind] for kind in ("mq", "eq", "requests")), size, own, result.seconds)
 
 
-def _runs(targets: Sequence[ql.Target], policy: str, **options: str) -> list[Run]:
+def _runs(targets: Sequence[ql.Target], policy: str, **options: Any) -> list[Run]:
     return [measure(target, policy, seed, **options) for seed, target in enumerate(targets)]
 
 
@@ -109,14 +132,11 @@ def _groups(corpus: Path | None, quick: bool) -> dict[str, list[ql.Target]]:
         paths = sorted((corpus / "trees").glob(f"n{n}-*.json"))[: len(few)]
         groups[f"corpus, {n} leaves"] = [ql.Target.from_json(json.loads(path.read_bytes())) for path in paths]
     groups["fresh, 64 leaves"] = [generate("tree", 64, seed, leaves=64) for seed in range(1 if quick else 20)]
-    groups["wine"] = [fitted("wine", seed) for seed in few]
     if quick:
         return groups
     labels = {"outputs": {"type": "labels"}, "values": 1000}
     return groups | {
-        "breast cancer": [fitted("breast_cancer", seed) for seed in few],
-        "digits": [fitted("digits", seed) for seed in range(2)],
-        "digits, binarised": [fitted("digits", seed, binarised=True) for seed in range(2)],
+        "digits, binarised": [fitted_to_digits(seed) for seed in range(2)],
         "full, depth 6": [full_tree(64, 6, seed) for seed in few],
         "list": [decision_list(64, 64, seed) for seed in few],
         "1,000 labels": [generate("tree", 64, seed, leaves=64, **labels) for seed in few],
@@ -148,20 +168,23 @@ def _queries(groups: dict[str, list[ql.Target]], quick: bool) -> Table:
     )
 
 
-def _round_trips(groups: dict[str, list[ql.Target]], quick: bool) -> Table:
-    rows = []
-    for name in ("corpus, 64 leaves", "fresh, 64 leaves"):
-        for policy in ("leaf", "random")[: 1 if quick else 2] if name in groups else ():
-            plain, batched = _runs(groups[name], policy), _runs(groups[name], policy, favour="requests")
-            requests = [float(mean(run.requests for run in runs)) for runs in (plain, batched)]
-            most, ratio = max(run.requests for run in batched), _total(batched) / _total(plain)
-            rows.append([name, f"`{policy}`", *requests, most, _total(batched), ratio])
+def _prices(targets: list[ql.Target]) -> Table:
+    plain, rows = _runs(targets, "random"), []
+    for name, weights in PRICES.items():
+        runs = _runs(targets, "random", weights=weights)
+        counts = [float(mean(getattr(run, kind) for run in runs)) for kind in ("mq", "eq", "requests")]
+        rows.append([name, *counts, cost(runs, weights) / cost(plain, weights)])
     return Table(
-        'Round trips with `favour="requests"`',
-        "Means, but for the most requests in any run. The ratio is to the default's MQ + EQ.",
-        ["targets", "policy", "default's requests", "requests", "most requests", "MQ + EQ", "ratio"],
+        "`tree` under prices",
+        "Means on fresh trees of 64 leaves. The ratio is to the cost of a run that ignores the prices.",
+        ["prices, in MQ", "MQ", "EQ", "requests", "cost ratio"],
         rows,
     )
+
+
+def cost(runs: Sequence[Run], weights: dict[str, float]) -> float:
+    prices = {"mq": 1, "eq": 1} | weights
+    return float(mean(sum(getattr(run, kind) * price for kind, price in prices.items()) for run in runs))
 
 
 def _scale(quick: bool) -> Table:

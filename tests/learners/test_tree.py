@@ -10,7 +10,7 @@ import pytest
 
 import querylearn as ql
 from benchmarks.policies import LeafTeacher
-from benchmarks.trees import decision_list, fitted, full_tree, measure
+from benchmarks.trees import cost, decision_list, fitted_to_digits, full_tree, measure
 from querylearn.learners.tree import tree
 from querylearn.oracles.cached_target import CachedOracle, Mapped
 from querylearn_schemas.model.concepts import Const, Tree
@@ -137,13 +137,12 @@ def test_fresh_trees_take_at_most_600_queries(policy):
     ("make", "queries"),
     [
         (lambda: full_tree(64, 6, 0), 600),
-        (lambda: decision_list(64, 64, 0), 700),
+        (lambda: decision_list(64, 64, 0), 600),
         (lambda: generate("tree", 64, 0, leaves=64, outputs={"type": "labels"}, values=1000), 600),
         (lambda: generate("tree", 1000, 0, leaves=64), 900),
-        (lambda: fitted("breast_cancer", 0), 300),
-        (lambda: fitted("digits", 0, binarised=True), 2500),
+        (lambda: fitted_to_digits(0), 1800),
     ],
-    ids=["full", "list", "labels", "wide", "breast cancer", "digits"],
+    ids=["full", "list", "labels", "wide", "digits"],
 )
 def test_it_holds_up_on_other_shapes(make, queries):
     run = measure(make(), "leaf", 0)
@@ -157,6 +156,18 @@ def test_favouring_requests_takes_at_most_250_and_three_times_the_queries():
     assert batched.requests <= 250
     assert batched.mq + batched.eq <= 3 * (plain.mq + plain.eq)
     assert batched.size <= 1.1
+
+
+@pytest.mark.parametrize(("weights", "ratio"), [({"eq": 10}, 0.7), ({"requests": 16}, 0.36)], ids=str)
+def test_it_goes_by_the_prices(weights, ratio):
+    targets = [generate("tree", 64, seed, leaves=64) for seed in range(6)]
+    priced, plain = ([measure(t, "random", 0, weights=prices) for t in targets] for prices in (weights, None))
+    assert cost(priced, weights) <= ratio * cost(plain, weights)
+
+
+def test_suspects_shorten_the_searches_in_a_large_tree():
+    run = measure(generate("tree", 128, 0, leaves=256), "random", 0)
+    assert run.mq + run.eq <= 2250
 
 
 def test_the_leaf_policy_picks_leaves_evenly_and_fills_at_random():

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept, Test, TypedConcept, evaluate_points
+from querylearn_schemas.model.concepts.conditions import spell_region
 from querylearn_schemas.model.inputs import Ordered, Point
 from querylearn_schemas.model.oracle import HypothesisQuery
 from querylearn_schemas.model.target import differ
 
-from ..errors import GaveUp
+from ..errors import GaveUp, OutsideClass
 from ..oracles.cache import Labelled
 from ..oracles.cached_target import CachedTarget, Learning, View
 from .steps import Stepper, as_generator
@@ -16,7 +17,7 @@ from .typed.alphabet import Alphabet
 
 FlagLearner = Callable[[CachedTarget, Random], Learning]
 
-MOST_TESTS = 512  # on one input; each costs a fresh start
+_MOST_TESTS = 256  # on one input; each costs a fresh start
 
 
 def adapted(learner: FlagLearner, f: CachedTarget, rng: Random, query: HypothesisQuery = "eq") -> Learning:
@@ -29,66 +30,68 @@ class Adapted(Stepper):
     ) -> None:
         self._learner, self._f, self._query, self._seed = learner, f, query, rng.getrandbits(64)
         self.alphabet = Alphabet(f)
-        self.hypothesis: TypedConcept | None = None
-        self._learning: Learning | None = None
-        self._counterexamples: list[
-            Labelled
-        ] = []  # in the same order at each start, which repeats its queries
+        self._tests: tuple[Test, ...] = ()
+        self._run: tuple[Learning, TypedConcept] | None = None  # the learner, paused at this hypothesis
+        self._counterexamples: list[Labelled] = []  # each start meets them in order, and so repeats queries
 
     def step(self) -> Concept | None:
-        if self._learning is None or self.hypothesis is None:
-            view, tests = self._as_flags()
-            self._learning = self._learner(view, Random(self._seed))
-            self.hypothesis = TypedConcept(self.alphabet.inputs, tests, next(self._learning))
+        try:
+            return self._step()
+        except GaveUp as stop:
+            best = stop.hypothesis and self._typed(stop.hypothesis)
+            raise GaveUp(str(stop), best, stop.status) from None
+        except OutsideClass as refusal:
+            raise OutsideClass(f"{refusal}. Its flags here are {self._legend()}") from None
+
+    def _step(self) -> Concept | None:
+        if self._run is None:
+            learning = self._learner(self._as_flags(), Random(self._seed))
+            self._run = learning, self._typed(next(learning))
             return None
-        if not (found := self._refuting(self.hypothesis, self._counterexamples)):
-            if not (found := self._refuting(self.hypothesis, self._f.known()[::-1])):
-                return self.hypothesis
+        learning, hypothesis = self._run
+        if not (found := self._refuting(hypothesis, self._counterexamples)):
+            if not (found := self._refuting(hypothesis, self._f.known()[::-1])):
+                return hypothesis
             self._counterexamples.append(found)
         point, value = found
         if self.alphabet.refine(point):
-            self._learning = None
+            self._run = None
         else:
-            concept = self._learning.send((self.hypothesis.bits(point), value))
-            self.hypothesis = TypedConcept(self.alphabet.inputs, self.hypothesis.tests, concept)
+            self._run = learning, self._typed(learning.send((hypothesis.bits(point), value)))
         return None
+
+    def _typed(self, concept: Concept) -> TypedConcept:
+        return TypedConcept(self.alphabet.inputs, self._tests, concept)
 
     def _refuting(self, hypothesis: Concept, known: Sequence[Labelled]) -> Labelled | None:
         f, points = self._f, [point for point, _ in known]
-        guesses = evaluate_points(hypothesis, f.lattice, points, f.n)
-        pairs = zip(known, guesses, strict=True)
+        pairs = zip(known, evaluate_points(hypothesis, f.lattice, points, f.n), strict=True)
         return next((pair for pair, guess in pairs if differ(self._query, f.lattice, pair[1], guess)), None)
 
-    def _as_flags(self) -> tuple[CachedTarget, tuple[Test, ...]]:
-        """Flags that no real point has stand for the nearest that one does: an ordered input passes its
-        thresholds up to the first that fails, which keeps a monotone target monotone."""
+    def _as_flags(self) -> CachedTarget:
+        """Flags that no real point has stand for a point too: an ordered input passes its thresholds up to
+        the first that fails. That keeps a monotone target monotone, with as many terms."""
         f, alphabet, tests, fields = self._f, self.alphabet, list[Test](), []
         for position, one in enumerate(alphabet.inputs):
-            own = alphabet.tests(position)
-            if len(own) > MOST_TESTS:
-                raise GaveUp(
-                    f"{one.name} needs over {MOST_TESTS} tests; try the learner auto", self.hypothesis
-                )
-            fields.append(
-                (
-                    len(tests),
-                    (1 << len(own)) - 1,
-                    isinstance(one, Ordered),
-                    alphabet.representatives(position),
-                )
-            )
-            tests += own or [
-                Test.among(position, alphabet.representatives(position))
-            ]  # a flag that does nothing
+            own, keys = alphabet.tests(position), alphabet.representatives(position)
+            if len(own) > _MOST_TESTS:
+                raise GaveUp(f"{one.name} needs over {_MOST_TESTS} tests, too many for this learner")
+            fields.append((len(tests), (1 << len(own)) - 1, isinstance(one, Ordered), keys))
+            tests += own or [Test.among(position, keys)]  # a flag that does nothing holds the input's place
 
         def decoded(flags: int) -> Point:
             return tuple(keys[_cell(flags >> shift & mask, ordered)] for shift, mask, ordered, keys in fields)
 
         view = View(len(tests), f.lattice, lambda points: f.mq(list(map(decoded, points))), f)
-        view.findings, view.tested = f.findings, False
+        view.findings, view.tested, self._tests = f.findings, False, tuple(tests)
         if f.split is not None:
             view.split = tuple(k for k, test in enumerate(tests) if test.input in f.split)
-        return view, tuple(tests)
+        return view
+
+    def _legend(self) -> str:
+        inputs, marks = self.alphabet.inputs, self.alphabet.marks
+        regions = [marks[test.input] and test.halves(inputs.everything)[1] for test in self._tests]
+        return "; ".join(spell_region(inputs, region) if region else "unused" for region in regions)
 
 
 def _cell(flags: int, ordered: bool) -> int:

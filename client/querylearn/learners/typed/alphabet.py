@@ -28,12 +28,14 @@ class Alphabet:
     def mark(self, position: int, keys: Iterable[int]) -> None:
         self.marks[position] = sorted({*self.marks[position], *keys})
 
-    def adopt(self, test: Test) -> None:
-        one = self.inputs[test.input]
-        if test.threshold is not None:
-            self.mark(test.input, [test.threshold])
-        else:
-            self.mark(test.input, [one.low] if isinstance(one, Ordered) else test.keys)
+    def adopt(self, tests: Iterable[Test]) -> None:
+        """Take over a tree's tests. The only list that it has on an ordered input is of null."""
+        for test in tests:
+            if test.threshold is not None:
+                self.mark(test.input, [test.threshold])
+            else:
+                one = self.inputs[test.input]
+                self.mark(test.input, [one.low] if isinstance(one, Ordered) else test.keys)
 
     def tests(self, position: int) -> list[Test]:
         one = self.inputs[position]

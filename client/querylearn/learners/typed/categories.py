@@ -77,4 +77,6 @@ class CategorySets:
             sides |= zip(batch, map(unchanged, points, (yield points)), strict=True)
             if keys == one.keys and sum(sides.values()) in (1, len(sides) - 1):
                 break
+        if None in sides and any(key >= len(one.values) and sides[key] != sides[None] for key in step[1:3]):
+            sides[one.stand_in(keys - named)] = sides[None]  # it may be the one that the target names
         return sides

@@ -50,10 +50,10 @@ class Formulas:
         """About how far a formula is from each row's value. Floats are far quicker at this than decimals."""
         terms, constant = (formula.terms, formula.constant) if isinstance(formula, Linear) else ((), formula)
         with np.errstate(all="ignore"):
-            parts = [constant if is_number(constant) else math.nan, -rows[:, -1]]
+            parts = [np.full(len(rows), constant if is_number(constant) else math.nan), -rows[:, -1]]
             parts += [slope * rows[:, self.inputs.positions[name]] for name, slope in terms]
-            misses = abs(sum(parts)) - 2 * self._tolerance - 1e-9 * sum(np.abs(part) for part in parts)
-        return np.nan_to_num(misses)
+            misses = abs(np.sum(parts, 0)) - 2 * self._tolerance - 1e-9 * np.abs(parts).sum(0)
+        return np.asarray(np.nan_to_num(misses))
 
     def slopes(self, formula: Value) -> dict[int, Fraction]:
         """By the inputs' positions."""

@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from querylearn_schemas.model.concepts import Test
-from querylearn_schemas.model.inputs import NULL, Ordered, Point
+from querylearn_schemas.model.inputs import NULL, Flag, Numeric, Ordered, Point
 from querylearn_schemas.model.lattices import Linear, Value
 from querylearn_schemas.model.lattices.formulas import worked_out
 from querylearn_schemas.model.points import mask_of
@@ -26,7 +26,7 @@ from .roundness import roundest
 from .sample import TypedSample
 
 _FLAG = 100  # what a flag's term adds to a piece's length: it has no place where the flag is fixed
-_DETOURS = 2
+_DETOURS = 2  # other points' pieces that are sought first; on a curve there would be no end of them
 _SUPPORT = 48  # the latest points of a piece, which a piece that replaces it must fit
 
 
@@ -39,6 +39,8 @@ class LinearSample(TypedSample):
         self._pieces: dict[Value, float] = {}  # and how far each is from simple
         self._ties = defaultdict[Value, int](int)
         self._floats = np.empty((0, len(self.inputs) + 1))
+        readable = (i for i, one in enumerate(self.inputs) if isinstance(one, Numeric | Flag))
+        self._flags = {i for i in readable if self.inputs[i].present.count == 2}  # or numbers used as such
         self._explained = 0  # the points at which some piece is right
         self._right_at = defaultdict[Point, list[Value]](list)  # the pieces that are
 
@@ -47,8 +49,7 @@ class LinearSample(TypedSample):
         if super().update() > start:
             new = list(map(self._formulas.as_floats, self.points[start:], self.values[start:]))
             self._floats = np.vstack([self._floats, new])
-            for piece in [piece for piece in self._pieces if self._try(piece, start)]:
-                self._unite(piece, piece, [None], ties=False)  # as when a box rounds down
+            self._avoid_ties([piece for piece in self._pieces if self._try(piece, start)])
         return len(self.points)
 
     def _try(self, piece: Value, start: int) -> int:
@@ -69,13 +70,19 @@ class LinearSample(TypedSample):
     def _add_piece(self, piece: Value) -> None:
         self.update()
         if piece not in self._pieces:
-            flags = [i for i in self._formulas.slopes(piece) if self.inputs[i].present.count == 2]
+            flags = self._flags & self._formulas.slopes(piece).keys()
             self._pieces[piece] = length(piece) + _FLAG * len(flags)
-            self._try(piece, 0)
+            ties = self._try(piece, 0)
             self.revision += 1
             self.dropped |= mask_of(
                 k for k, ends in enumerate(self.ends) if all(piece in self._right_at[end] for end in ends)
             )
+            self._avoid_ties([piece] * bool(ties))
+
+    def _avoid_ties(self, pieces: list[Value]) -> None:
+        """Another constant may be right at every tie, as it is when a box always rounds down."""
+        for piece in pieces:
+            self._unite(piece, piece, [None], ties=False)
 
     def explain(self, points: int) -> tuple[Value, int]:
         """The piece that is right at most of them; of several, one that takes no tie, then the simplest."""
@@ -132,8 +139,9 @@ class LinearSample(TypedSample):
         """Add a piece that does for both, if one has the slopes of either but for one input in `free`."""
         positions = [k for either in (piece, other) for k in latest(self.having[either] & within, _SUPPORT)]
         support, before = [(self.points[k], self.values[k]) for k in positions], len(self._pieces)
-        for position, either in product(free, dict.fromkeys((other, piece))):
-            united = self._formulas.through(support, self._formulas.slopes(either), position, ties)
+        mine, theirs = self._formulas.slopes(piece), self._formulas.slopes(other)
+        for position, slopes in product(free, [mine] if mine == theirs else [mine | theirs, theirs, mine]):
+            united = self._formulas.through(support, slopes, position, ties)
             if united is not None:
                 self._add_piece(united)
                 break
@@ -195,7 +203,9 @@ class LinearSample(TypedSample):
         return last
 
     def _adds_a_constant(self, piece: Value, other: Value, position: int) -> bool:
-        """Whether an input with two values, such as a flag, just shifts a formula. It can then be a term."""
-        one, slopes = self.inputs[position], self._formulas.slopes(piece)
-        usable = one.type in ("boolean", "integer", "number") and one.present.count == 2
-        return usable and bool(slopes) and slopes == self._formulas.slopes(other)
+        """Whether a flag just shifts a formula. It can then be a term."""
+        mine, theirs = (
+            {i: slope for i, slope in self._formulas.slopes(either).items() if i not in self._flags}
+            for either in (piece, other)
+        )
+        return position in self._flags and bool(mine) and mine == theirs

@@ -15,6 +15,7 @@ from .roundness import between, roundest
 _CLOSER = 0.3  # each probe's distance, relative to the last on that side
 _PROBES = 24  # on each side
 _REACH = 1000  # of the first probe along an input with no bound, unless the point itself is further from 0
+_FEW_STEPS = 3
 _CHECKS = (0.83, 0.41, 0.62, 0.19)  # where in a run of rounded values to look for a step that is out of line
 
 
@@ -108,4 +109,8 @@ def checked(formulas: Formulas, run: Run, one: Numeric, position: int) -> Asking
     if not isinstance(formula, Linear):
         return None
     units = [round((value - points[0][1]) * 10 ** (formula.decimals or 0)) for _, value in points]
-    return Run(formula, points) if math.gcd(*units) == 1 else None  # else it is a staircase of taller steps
+    keys = [point[position] for point, _ in points]
+    whole = round(units[len(run.points) - 1] / (last[position] - first[position]))  # the nearest exact slope
+    steps = {unit - whole * key for unit, key in zip(units, keys, strict=True)}
+    staircase = math.gcd(*units) > 1 or len(steps) <= _FEW_STEPS  # of tall steps, or a few on an exact line
+    return None if staircase else Run(formula, points)

@@ -1,0 +1,124 @@
+"""`auto` on typed targets: the corpus, and trees that it was not tuned on."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from statistics import mean
+
+import numpy as np
+from sklearn import datasets
+from sklearn.tree import DecisionTreeClassifier
+
+import querylearn as ql
+from benchmarks.report import Table
+from benchmarks.trees import Run, as_json, leaf_count, measure
+from querylearn_server import Teacher, generate
+
+CATEGORIES = [
+    *(
+        {"name": f"c{k}", "type": "category", "values": [f"v{j}" for j in range(k)]}
+        for k in (3, 4, 6, 10, 20)
+    ),
+    {"name": "n", "type": "integer", "min": 0, "max": 100},
+]
+PEERS = {  # MQ + EQ of Markgraf, Stan and Lin (CAV 2021)
+    "compas": "589",
+    "german_credit": "over 22,566",
+    "adult": "15,807",
+}
+FRESH = 1000  # the first seed; the learner was tuned on lower ones
+
+
+def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
+    if corpus:
+        yield _corpus(corpus, quick)
+    yield _fresh(quick)
+    yield _rules(quick)
+
+
+def random_rules(count: int, seed: int) -> ql.Target:
+    """Rules of three comparisons each, over 16 inputs. Their tree is exponentially larger."""
+    rng = Random(seed)
+    inputs = [{"name": f"x{i}", "type": "integer", "min": 0, "max": 100} for i in range(16)]
+    rules = [
+        " & ".join(f"x{i} {rng.choice('<>')} {rng.randrange(25, 75)}" for i in rng.sample(range(16), 3))
+        for _ in range(count)
+    ]
+    concept = {"type": "expr", "expr": " | ".join(rules)}
+    return ql.Target.from_json({"inputs": inputs, "outputs": {"type": "boolean"}, "concept": concept})
+
+
+def fitted(dataset: str, seed: int) -> ql.Target:
+    """A scikit-learn tree on one of its own data sets, with each column scaled to integers up to 1,000."""
+    rows, labels = getattr(datasets, f"load_{dataset}")(return_X_y=True)
+    rows = np.rint(1000 * (rows - rows.min(axis=0)) / (np.ptp(rows, axis=0) + 1e-9))
+    tree = (
+        DecisionTreeClassifier(random_state=seed, max_leaf_nodes=64, max_features=0.5).fit(rows, labels).tree_
+    )
+    inputs = [{"name": f"x{i}", "type": "integer", "min": 0, "max": 1000} for i in range(rows.shape[1])]
+    concept = as_json(tree, thresholds=True)
+    return ql.Target.from_json({"inputs": inputs, "outputs": {"type": "labels"}, "concept": concept})
+
+
+def _cells(runs: list[Run]) -> list[object]:
+    means = [
+        float(mean(getattr(run, field) for run in runs)) for field in ("mq", "eq", "size", "own_seconds")
+    ]
+    return [*means[:3], max(run.size for run in runs), means[3]]
+
+
+_COLUMNS = ["MQ", "EQ", "size", "worst size", "own CPU, s"]
+
+
+def _corpus(corpus: Path, quick: bool) -> Table:
+    rows, total = [], 0.0
+    for path in sorted((corpus / "typed").glob("*.json"))[: 2 if quick else None]:
+        target = ql.Target.from_json(json.loads(path.read_bytes()))
+        runs = [measure(target, "random", seed, "auto") for seed in range(1 if quick else 5)]
+        total += mean(run.mq + run.eq for run in runs)
+        rows.append([path.stem, leaf_count(target), *_cells(runs), PEERS.get(path.stem, "")])
+    return Table(
+        "Typed trees of the corpus",
+        f"`auto`, means over five seeds: {total:,.0f} MQ + EQ in all. Size is the result's leaves over the "
+        "target's. The peer is Markgraf, Stan and Lin's learner (CAV 2021), with Z3's counterexamples.",
+        ["target", "leaves", *_COLUMNS, "peer's MQ + EQ"],
+        rows,
+    )
+
+
+def _fresh(quick: bool) -> Table:
+    labels = {"outputs": {"type": "labels"}}
+    groups = {
+        "10 mixed inputs, 48 leaves": lambda seed: generate("typed-tree", 10, seed, leaves=48),
+        "categories, 32 leaves": lambda seed: generate(
+            "typed-tree", inputs=CATEGORIES, seed=seed, leaves=32, **labels
+        ),
+        "fitted to breast cancer": lambda seed: fitted("breast_cancer", seed),
+        "fitted to digits, 64 leaves": lambda seed: fitted("digits", seed),
+        "8 linear leaves": lambda seed: generate("linear-tree", 6, seed, leaves=8),
+        "32 linear leaves": lambda seed: generate("linear-tree", 10, seed, leaves=32),
+    }
+    seeds = range(FRESH, FRESH + (1 if quick else 10))
+    rows = [
+        [name, *_cells([measure(make(seed), "random", seed, "auto") for seed in seeds])]
+        for name, make in list(groups.items())[:: 4 if quick else 1]
+    ]
+    if not quick:
+        large = generate("typed-tree", 20, FRESH, leaves=1000)
+        rows.append(["20 mixed inputs, 1,000 leaves (one)", *_cells([measure(large, "random", 0, "auto")])])
+    return Table("Fresh typed trees", "`auto`, means over ten targets a row.", ["targets", *_COLUMNS], rows)
+
+
+def _rules(quick: bool) -> Table:
+    learners, rows = ["auto", "tree", "dnf"], []
+    for count in [4] if quick else [4, 8]:
+        teachers = [Teacher(random_rules(count, FRESH + k), seed=k) for k in range(1 if quick else 5)]
+        usages = [[ql.learn(teacher, learner).usage for teacher in teachers] for learner in learners]
+        rows.append([count, *(float(mean(usage["mq"] + usage["eq"] for usage in some)) for some in usages)])
+    return Table(
+        "Independent typed rules",
+        "Mean MQ + EQ over five targets. Each rule has three comparisons, among 16 integer inputs.",
+        ["rules", *(f"`{learner}`" for learner in learners)],
+        rows,
+    )
