@@ -1,53 +1,72 @@
-"""`auto` against the best single learner and against Figure 5, on the corpus and on random trees."""
+"""`auto` against the best single learner and against Figure 5, on the corpus and on generated targets."""
 
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from math import inf
 from pathlib import Path
+from random import Random
 from statistics import geometric_mean, mean
+from typing import Any
 
 import querylearn as ql
 from benchmarks.report import Table
-from querylearn_schemas.model.concepts import Tree
+from querylearn_schemas.model.concepts import Circuit, Tree
 from querylearn_server import Teacher, generate
+from tests.learners.circuits import adder, comparison, shuffled
 
 SINGLE = ["branching", "dnf", "cnf", "parity", "unate-cdnf", "cdnf", "tree"]
 LARGE = 20  # variables
 FIGURE_5_CAP = 30  # times the queries of auto
 SECONDS = 120  # for auto, on a file that it is meant to learn
-HARD_SECONDS = 25  # on a formula or a gate circuit
+CONTEST = {"mq": 1, "eq": 10}
+PRICED = [
+    ("tree", 16, 16),
+    ("tree", 32, 32),
+    ("tree", 64, 64),
+    ("dnf", 20, 4),
+    ("dnf", 20, 8),
+    ("dnf", 40, 20),
+]
 RIVAL_SECONDS = 6
 POLICY = "Queries are MQ + EQ, under the `random` counterexample policy with seed 0."
 
 
 def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
     yield trees(quick)
+    yield priced(quick)
+    yield arithmetic(quick)
     if corpus:
-        yield from curated(files(corpus, ["pla", "tables", "bnet"], quick))
-        yield hard(files(corpus, ["dimacs", "aiger"], quick))
+        yield from curated(files(corpus, ["pla", "bnet"], quick))
+        yield hard(files(corpus, ["dimacs", "aiger", "wide"], quick))
 
 
 def files(corpus: Path, folders: list[str], quick: bool) -> dict[str, ql.Target]:
     targets = {}
     for folder in folders:
         for path in sorted((corpus / folder).iterdir()):
-            with suppress(ql.InvalidInput):  # mips_control.csv is no function
-                if not quick or path.stat().st_size < 300:
-                    targets[path.name] = ql.load(path)
+            if not quick or path.stat().st_size < 300:
+                targets[path.name] = ql.load(path)
     return targets
 
 
-def learn(target: ql.Target, learner: str, seconds: float, cap: float = float("inf")) -> ql.Result:
-    """A run that stops after this many seconds or queries."""
-    deadline = time.monotonic() + seconds
+def learn(target: Any, learner: str, seconds: float, cap: float = inf, **settings: Any) -> ql.Result:
+    """A run that stops after this many seconds of CPU, the teacher's included, or this many queries."""
+    start = time.process_time()
 
     def watch(progress: ql.Progress) -> None:
-        if time.monotonic() > deadline:
+        if time.process_time() > start + seconds:
             raise ql.BudgetExceeded(f"stopped at {seconds:g} s")
         if queries(progress) > cap:
             raise ql.BudgetExceeded(f"stopped at {cap:,} queries")
 
-    return ql.learn(Teacher(target, seed=0), learner, progress=watch)
+    result = ql.learn(Teacher(target, seed=0, solver_seconds=SECONDS), learner, progress=watch, **settings)
+    return replace(result, seconds=time.process_time() - start)
+
+
+def cost(result: ql.Result, weights: dict[str, int]) -> int:
+    return sum(weight * result.usage[kind] for kind, weight in weights.items())
 
 
 def queries(run: ql.Result | ql.Progress) -> int:
@@ -82,7 +101,7 @@ def curated(targets: dict[str, ql.Target]) -> Iterator[Table]:
             gains.append(queries(paper) / spent)
             large.append([name, spent, f"{'' if paper.exact else 'over '}{queries(paper):,}", gains[-1]])
     yield Table(
-        "auto on circuits, tables and networks",
+        "auto on circuits and networks",
         f"{POLICY} The single learners are {', '.join(SINGLE)}. Each is stopped once it has asked more than "
         f"the best so far, or after {5 * RIVAL_SECONDS} s (the first three) or {RIVAL_SECONDS} s.",
         ["file", "variables", "result", "MQ", "EQ", "seconds", "best single", "its queries", "auto / best"],
@@ -100,10 +119,48 @@ def curated(targets: dict[str, ql.Target]) -> Iterator[Table]:
 
 def hard(targets: dict[str, ql.Target]) -> Table:
     return Table(
-        "auto on formulas and gate circuits",
-        f"{POLICY} Each run is stopped after {HARD_SECONDS} s.",
+        "auto on formulas, gate circuits and wide networks",
+        f"{POLICY} Circuits' inputs and outputs are shuffled. Each run stops after {SECONDS} s of CPU.",
         ["file", "variables", "result", "MQ", "EQ", "seconds"],
-        [outcome(name, target, learn(target, "auto", HARD_SECONDS)) for name, target in targets.items()],
+        [outcome(name, target, learn(shuffle(target), "auto", SECONDS)) for name, target in targets.items()],
+    )
+
+
+def shuffle(target: ql.Target) -> ql.Target:
+    if not isinstance(target.concept, Circuit) or target.care is not None:
+        return target
+    rng = Random(0)
+    circuit = target.concept.renumbered(rng.sample(range(target.n), target.n))
+    outputs = tuple(rng.sample(circuit.outputs, len(circuit.outputs)))
+    return replace(target, concept=replace(circuit, outputs=outputs))
+
+
+def arithmetic(quick: bool) -> Table:
+    rows = []
+    for circuit, bits in (
+        [(adder, 4)] if quick else [(comparison, 16), (comparison, 32), (adder, 16), (adder, 32)]
+    ):
+        results = [learn(shuffled(circuit, bits, seed), "auto", SECONDS) for seed in range(200, 205)]
+        counts, exact = sorted(map(queries, results)), sum(result.exact for result in results)
+        seconds = mean(result.seconds for result in results)
+        rows.append([f"{bits}-bit {circuit.__name__}", exact, counts[0], counts[2], counts[4], seconds])
+    columns = ["target", "exact, of 5", "fewest", "median", "most", "mean seconds"]
+    return Table("auto on arithmetic", f"{POLICY} Inputs and outputs are shuffled five ways.", columns, rows)
+
+
+def priced(quick: bool) -> Table:
+    rows = []
+    for kind, n, size in PRICED[:1] if quick else PRICED:
+        option = {"leaves" if kind == "tree" else "terms": size}
+        targets = [generate(kind, n, seed, **option) for seed in range(200, 208)]
+        blind, told = (
+            float(mean(cost(learn(target, "auto", SECONDS, weights=weights), CONTEST) for target in targets))
+            for weights in (None, CONTEST)
+        )
+        rows.append([f"{kind}, {n}, {size}", blind, told, told / blind])
+    columns = ["kind, variables, leaves or terms", "not told the weights", "told", "ratio"]
+    return Table(
+        "auto when an EQ costs ten MQ", "The cost is MQ + 10 EQ. Means of eight targets.", columns, rows
     )
 
 

@@ -3,13 +3,16 @@
 import itertools
 from random import Random
 
+import pytest
+
 import querylearn as ql
 from querylearn.learners.branching.diagram import Diagram
-from querylearn.learners.branching.ordering import reordered, sifted
+from querylearn.learners.branching.ordering import sifted
 from querylearn.learners.branching.program import Program
 from querylearn.oracles.cached_target import View
 from querylearn_schemas.model.lattices import Bits
 from querylearn_server import Teacher
+from tests.learners.circuits import adder, comparison, shuffled
 from tests.learners.targets import expression, learn_exactly
 
 
@@ -47,10 +50,9 @@ def test_another_order_keeps_the_functions_and_is_reduced():
     rng, saved = Random(0), 0
     for _ in range(20):
         diagram, tables = random_diagram(rng)
-        better, other = sifted(diagram, longest=3), reordered(diagram, rng.sample(range(7), 7))
-        for result in (better, other):
-            assert [[result.value(node, x) for x in range(128)] for node in result.roots.values()] == tables
-            assert len(result.splits) == least_nodes(tables, result.order)
+        better = sifted(diagram, longest=3)
+        assert [[better.value(node, x) for x in range(128)] for node in better.roots.values()] == tables
+        assert len(better.splits) == least_nodes(tables, better.order)
         assert len(better.splits) <= len(diagram.splits)
         saved += len(diagram.splits) - len(better.splits)
     assert saved > 50
@@ -62,8 +64,8 @@ def test_a_program_adopts_a_diagram_without_a_query_and_mends_what_is_false():
         (believed, _), (_, tables) = random_diagram(rng), random_diagram(rng)
         f = View(7, Bits(3), lambda xs, t=tables: [sum(t[k][x] << k for k in range(3)) for x in xs])
         program = Program(f, by_bit=True)
-        for _ in range(3):
-            program.add_root()
+        for root in range(3):
+            program.add_root(root)
         for variable in range(7):
             program.insert(variable, variable)
         for root in range(3):
@@ -105,3 +107,37 @@ def test_a_bad_declared_order_is_left_behind():
     target = expression(carry, 24)
     result = ql.learn(Teacher(target, seed=1), "branching", budget={"mq": 8000})
     assert result.exact and len(result.hypothesis.concept.splits) < 300
+
+
+def spent(target, learner="branching", **options):
+    result = ql.learn(Teacher(target, seed=1), learner, budget={"mq": 20_000}, **options)
+    assert result.exact
+    return result.usage["mq"] + result.usage["eq"]
+
+
+def test_a_comparison_shows_its_order():
+    assert sum(spent(shuffled(comparison, 16, seed), order="found") for seed in range(3)) < 3 * 1200
+
+
+def test_an_adders_bits_share_one_carry_chain():
+    result = ql.learn(Teacher(shuffled(adder, 16), seed=1), "branching", order="found", budget={"mq": 5000})
+    assert result.exact and result.hypothesis.concept.size < 16 * 100
+
+
+def test_auto_hands_arithmetic_to_a_program():
+    assert spent(shuffled(comparison, 16), "auto") < 2500
+    assert spent(shuffled(adder, 12), "auto") < 5000
+
+
+def test_an_audit_lets_sifting_find_the_channels_of_an_interrupt_controller(corpus):
+    """One output of c432, which has 73 nodes in the best order and thousands in most."""
+    whole = ql.load(corpus / "aiger/c432.aig").to_json()
+    concept = whole["concept"] | {"outputs": whole["concept"]["outputs"][1:2]}
+    target = {"variables": 36, "outputs": {"type": "boolean"}, "concept": concept}
+    result = ql.learn(Teacher(target, seed=1), "branching", order="found", budget={"mq": 60_000})
+    assert result.exact and len(result.hypothesis.concept.splits) < 300
+
+
+def test_an_unknown_order_is_refused():
+    with pytest.raises(ql.InvalidInput, match="declared or found"):
+        ql.learn(Teacher(expression("x0", 1)), "branching", order="best")

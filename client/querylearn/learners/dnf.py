@@ -38,7 +38,7 @@ def cnf(f: CachedTarget, rng: Random) -> Learning:
     return as_generator(f, bitwise(Evidence(f), lambda seen: DualCover(seen, rng)))
 
 
-class _Term(NamedTuple):
+class Term(NamedTuple):
     """It holds at the points that agree with `seed` on the variables in `mask`."""
 
     seed: int
@@ -48,7 +48,7 @@ class _Term(NamedTuple):
     def literals(self) -> tuple[int, int]:
         return self.seed & self.mask, ~self.seed & self.mask
 
-    def adding(self, variable: int) -> "_Term":
+    def adding(self, variable: int) -> "Term":
         return self._replace(mask=self.mask | 1 << variable)
 
 
@@ -59,7 +59,7 @@ class Cover(Entrant):
         self._seen, self._rng, self._tester = seen, rng, Tester(seen)
         self._tested = Counter[tuple[int, int]]()
         self._leq, self._meet = seen.f.lattice.leq, seen.f.lattice.meet
-        self._terms: list[_Term] = []
+        self._terms: list[Term] = []
         self._negatives: dict[Value, int] = {}  # for each value of a term, as of the last `_update`
 
     def step(self) -> Concept | None:
@@ -129,15 +129,17 @@ class Cover(Entrant):
         self._seen.update()
         self._negatives.clear()
 
-    def _inside(self, term: _Term) -> int:
+    def _inside(self, term: Term) -> int:
         return self._seen.slices.term(*term.literals())
 
-    def _intruders(self, term: _Term) -> int:
+    def _intruders(self, term: Term) -> int:
         """The negatives inside a term."""
         if term.value not in self._negatives:
-            having = self._seen.having
-            self._negatives[term.value] = sum(having[v] for v in having if not self._leq(term.value, v))
+            self._negatives[term.value] = self._not_above(term.value)
         return self._inside(term) & self._negatives[term.value]
+
+    def _not_above(self, value: Value) -> int:
+        return sum(points for other, points in self._seen.having.items() if not self._leq(value, other))
 
     def _uncovered(self) -> int:
         return self._seen.wrong(self._concept())
@@ -145,17 +147,19 @@ class Cover(Entrant):
     def _reached(self, point: int) -> Value:
         return self._concept().at(point, self._seen.f.lattice)
 
-    def _seed(self, uncovered: int) -> _Term:
+    def _seed(self, uncovered: int) -> Term:
         """The latest uncovered point. Meets cut its value down: in a product, to one component."""
         k = uncovered.bit_length() - 1
         point, value = self._seen.points[k], self._seen.value(k)
+        if self._seen.f.lattice == BOOLEAN:  # nothing lies between, and `_reached` takes time
+            return Term(point, value)
         reached = self._reached(point)
         for other in self._seen.having:
             if not self._leq(other, value) and not self._leq(part := self._meet(value, other), reached):
                 value = part
-        return _Term(point, value)
+        return Term(point, value)
 
-    def _grow(self, term: _Term, uncovered: int) -> _Term:
+    def _grow(self, term: Term, uncovered: int) -> Term:
         seen = self._seen
         guess = self._guess(term._replace(mask=0), uncovered)
         if (self._inside(guess) & uncovered).bit_count() >= _CONVINCING * (1 + guess.mask.bit_count()):
@@ -180,7 +184,7 @@ class Cover(Entrant):
         recent = (self._seen.points[start + k] for k in bits_of(points >> start))
         return min(recent, key=lambda point: (point ^ seed).bit_count())
 
-    def _guess(self, term: _Term, wanted: int) -> _Term:
+    def _guess(self, term: Term, wanted: int) -> Term:
         """Add the seed's literals by Quinlan's FOIL gain, which is doubled for a variable with an edge."""
         seen, negatives = self._seen, self._intruders(term)
         wanted &= ~negatives
@@ -195,7 +199,7 @@ class Cover(Entrant):
             term, wanted, negatives = term.adding(best), wanted & agreeing, negatives & agreeing
         return self._pruned(term)
 
-    def _pruned(self, term: _Term) -> _Term:
+    def _pruned(self, term: Term) -> Term:
         """Without the literals that no negative needs. Those of variables with no edge go first."""
         seen, variables = self._seen, sorted(bits_of(term.mask), key=self._seen.on_edges.__contains__)
         later = [-1]
@@ -222,32 +226,6 @@ class Cover(Entrant):
                 union[term.value] = union.get(term.value, 0) | insides[k]
             else:
                 del self._terms[k]
-
-
-class SharedCover(Cover):
-    """A term found for one output bit also serves every other bit that is 1 at all the known points in it."""
-
-    weight = 1.6
-
-    def __init__(self, seen: Evidence, rng: Random) -> None:
-        super().__init__(seen, rng)
-        self._shared: dict[tuple[int, int], Value] = {}  # by a term's literals, as of the last `_update`
-
-    def _update(self) -> None:
-        super()._update()
-        self._shared.clear()
-
-    def _concept(self) -> Concept:
-        seen, cubes = self._seen, dict.fromkeys(term.literals() for term in self._terms)
-        for cube in cubes.keys() - self._shared.keys():
-            inside = seen.slices.term(*cube)
-            self._shared[cube] = seen.f.lattice.meet_all(v for v, at in seen.having.items() if at & inside)
-        return Dnf(tuple((*cube, self._shared[cube]) for cube in cubes))
-
-    def _literals(self) -> int:
-        return sum(
-            (ones | zeros).bit_count() + 1 for ones, zeros in {term.literals() for term in self._terms}
-        )
 
 
 class DualCover(Cover):

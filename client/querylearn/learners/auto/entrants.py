@@ -4,19 +4,22 @@ from random import Random
 
 from querylearn_schemas.model.lattices import Labels
 
-from ..dnf import Cover, DualCover, SharedCover
+from ..branching import Branching
+from ..dnf import Cover, DualCover
 from ..evidence import Evidence
 from ..steps import Entrant
 from ..tree import TreeLearner
 from .parities import Parities
-from .programs import Programs
+from .programs import BitPrograms, Programs
 from .race import BitRaces, Race
+from .shared_cover import SharedCover
 from .wirings import Wirings
 
 
 def race(seen: Evidence, rng: Random) -> Race:
     entrants = _for_bits(seen, rng) if seen.bits else _for_one_value(seen, rng)
-    return Race(seen, [TreeLearner(seen, rng), *entrants, Programs(seen, rng)])
+    programs = [Programs(seen, Branching(seen, rng, as_declared)) for as_declared in (True, False)]
+    return Race(seen, [TreeLearner(seen, rng), *entrants, *programs])
 
 
 def _for_bits(seen: Evidence, rng: Random) -> list[Entrant]:
@@ -25,7 +28,7 @@ def _for_bits(seen: Evidence, rng: Random) -> list[Entrant]:
         SharedCover(seen, rng),
         BitRaces(seen, races),
         Wirings(seen, rng),
-        Programs(seen, rng, by_bit=True),
+        BitPrograms(seen, rng, races),
     ]
 
 

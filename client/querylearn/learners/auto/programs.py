@@ -3,7 +3,7 @@
 A program cannot be fitted to known points for free, so it has to be given queries before it can be judged.
 """
 
-from math import sqrt
+from collections.abc import Sequence
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept
@@ -11,25 +11,24 @@ from querylearn_schemas.model.concepts import Concept
 from ..branching import Branching
 from ..evidence import Evidence
 from ..steps import Entrant
-from .race import sharing
+from .race import Race, sharing
 
 _REREADS = 1.7  # of each variable by the leader; with fewer, no program can be much smaller
 _ERROR = 0.6  # the further nodes expected for each known point that a program gets wrong
+_SWOLLEN = 1000  # tests in a leader; up to here, a tree with several output bits is the likelier target
 _LEAST_SHARE = 1 / 16  # so that a bad start is not the end
 _LEADING_SHARE = 4  # from here it leads, and the others' fits are cut short at its size
 _STEEPNESS = 4
-_WEIGHT = 0.7  # a program that is still growing deserves the benefit of the doubt
-_BIT_WEIGHT = 3  # its queries serve one bit at a time, and a DNF's serve them all
 
 
 class Programs(Entrant):
-    """A `bits` output has two: one for the whole value while there are few values, and then one `by_bit`."""
+    """One program for the whole value. A `bits` output with many values is left to `BitPrograms`."""
 
-    def __init__(self, seen: Evidence, rng: Random, by_bit: bool = False) -> None:
-        self._seen, self._by_bit, self._learner = seen, by_bit, Branching(seen, rng, by_bit)
-        self._share = 0.0
+    weight = 0.7  # a program that is still growing gets the benefit of the doubt
+
+    def __init__(self, seen: Evidence, learner: Branching) -> None:
+        self._seen, self._learner, self._share = seen, learner, 0.0
         self._leaders: list[tuple[int, float]] = []  # the known points and the leader's size at each review
-        self.weight = _BIT_WEIGHT if by_bit else _WEIGHT
 
     def step(self) -> Concept | None:
         return self._learner.step()
@@ -41,15 +40,27 @@ class Programs(Entrant):
         return min(limit, self._expected()) if self._share >= _LEADING_SHARE else limit
 
     def share(self, leader: float) -> float:
-        """Even at the leader's size, and steeply more or less from there."""
-        promise = leader * self._growth(leader)
+        """Even at its rival's size, and steeply more or less from there."""
+        growth = self._growth(leader)
         if not self._is_wanted(leader):
             self._share = 0
         elif not self._learner.diagram.splits:
             self._share = 1
         else:
-            self._share = max(_LEAST_SHARE, (promise / self._expected() / self.weight) ** _STEEPNESS)
+            self._share = max(_LEAST_SHARE, (growth * self._advantage(leader)) ** _STEEPNESS)
         return self._share
+
+    def _is_wanted(self, leader: float) -> bool:
+        seen = self._seen
+        return not _has_many_values(seen) and leader > _REREADS * _variables(seen) + len(seen.having)
+
+    def _advantage(self, leader: float) -> float:
+        return leader / self.weight / self._expected()
+
+    def _expected(self) -> float:
+        """The nodes to which the roots that have been started will grow."""
+        errors = min(map(int.bit_count, self._learner.wrong().values()))
+        return 1 + len(self._learner.diagram.splits) + _ERROR * errors
 
     def _growth(self, leader: float) -> float:
         """1 if the leader has kept pace with the known points as they doubled; 1/2 if it has stood still."""
@@ -58,16 +69,50 @@ class Programs(Entrant):
         known_before, size_before = next(past for past in self._leaders if 2 * past[0] >= known)
         return min(1, size / size_before * known_before / known)
 
-    def _is_wanted(self, leader: float) -> bool:
-        seen, roots = self._seen, self._learner.roots
-        if seen.bits and self._by_bit != (len(seen.having) > 2 * len(seen.bits)):
-            return False
-        relevant = sum(root.relevant.bit_count() for root in roots) / sharing(len(roots))
-        return leader > _REREADS * max(3, relevant) + (0 if self._by_bit else len(seen.having))
 
-    def _expected(self) -> float:
-        """The size to which it will grow. Later roots reuse states, so they add less than their number."""
-        learner, width = self._learner, len(self._learner.roots)
-        errors = min(map(int.bit_count, learner.wrong().values()))
-        started = 1 + len(learner.diagram.splits) + _ERROR * errors
-        return started * sqrt(width / len(learner.diagram.roots)) / sharing(width)
+class BitPrograms(Programs):
+    """One program with a root for each bit. It is judged on the bits that it has started, or by analogy."""
+
+    weight = 2  # its queries serve one bit at a time, and a DNF's serve them all
+
+    def __init__(self, seen: Evidence, rng: Random, races: Sequence[Race]) -> None:
+        super().__init__(seen, Branching(seen, rng, False, by_bit=True, urgent=self._is_hard))
+        self._races, self._sharing = races, sharing(len(races))
+
+    def size(self, limit: float) -> float:
+        if self._share < _LEADING_SHARE:
+            return limit
+        return min(
+            limit, self._expected() / self._sharing if self._over_own_bits() > 1 else self._for_all_bits()
+        )
+
+    def _is_wanted(self, leader: float) -> bool:
+        reads = _REREADS * sum(bit.relevant.bit_count() for bit in self._seen.bits)
+        return _has_many_values(self._seen) and leader * self._sharing > max(reads, len(self._seen.bits))
+
+    def _is_hard(self, bit: int) -> bool:
+        return self._races[bit].last_size > _REREADS * self._seen.bits[bit].relevant.bit_count()
+
+    def _advantage(self, leader: float) -> float:
+        return max(self._over_own_bits(), (leader > _SWOLLEN) * leader / self.weight / self._for_all_bits())
+
+    def _for_all_bits(self) -> float:
+        """Errors are left out, since a program that has had few queries is wrong at most of the others'."""
+        diagram = self._learner.diagram
+        return len(diagram.splits) * len(self._races) / len(diagram.roots) / self._sharing
+
+    def _over_own_bits(self) -> float:
+        """The started bits' own races are fitted no further than it takes to settle the matter."""
+        even, rival = self.weight * self._expected(), 0.0
+        for bit in self._learner.diagram.roots:
+            if rival < 2 * even:
+                rival += self._races[bit].size(2 * even - rival)
+        return rival / even
+
+
+def _has_many_values(seen: Evidence) -> bool:
+    return 0 < 2 * len(seen.bits) < len(seen.having)
+
+
+def _variables(seen: Evidence) -> int:
+    return max(3, seen.relevant.bit_count())

@@ -15,7 +15,7 @@ _SHARING = 0.3
 class Race(Stepper):
     def __init__(self, seen: Evidence, entrants: Sequence[Entrant]) -> None:
         self._seen, self._entrants = seen, entrants
-        self._leader, self._size, self._review_at = entrants[0], 0.0, 0.0
+        self._leader, self.last_size, self._review_at = entrants[0], 0.0, 0.0
         self._shares: dict[Entrant, float] = {}
         self._credit = dict.fromkeys(entrants, 0.0)  # the queries that each may still ask
         self._fitting: Concept | None = None
@@ -31,13 +31,17 @@ class Race(Stepper):
         """The leader's size. A review that is due takes place first."""
         known = self._seen.update()
         if known >= self._review_at and not self._fits():
-            self._review_at, best, self._size = _REVIEW * known + 1, most, most
+            self._review_at, best, self.last_size = _REVIEW * known + 1, most, most
             for entrant in sorted(self._entrants, key=lambda entrant: entrant is not self._leader):
                 limit = (best + entrant.head_start) / entrant.weight
                 if (size := entrant.size(limit)) < limit:
-                    self._leader, self._size, best = entrant, size, size * entrant.weight - entrant.head_start
-            self._shares = {e: e.share(self._size) for e in self._entrants if e is not self._leader}
-        return self._size
+                    self._leader, self.last_size, best = (
+                        entrant,
+                        size,
+                        size * entrant.weight - entrant.head_start,
+                    )
+            self._shares = {e: e.share(self.last_size) for e in self._entrants if e is not self._leader}
+        return self.last_size
 
     def draft(self) -> Concept | None:
         return self._leader.draft()

@@ -1,12 +1,11 @@
 """A reduced ordered decision diagram with several roots: what a program computes, without its queries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from querylearn_schemas.model.concepts import (
     Circuit,
     CircuitBuilder,
     Concept,
-    Const,
     PerBit,
     Tree,
     TreeBuilder,
@@ -35,12 +34,13 @@ class Diagram:
             self.splits.append((variable, low, high))
         return node
 
-    def support(self, root: int) -> set[int]:
+    def tests(self, root: int) -> list[int]:
+        """The variable of each split that a root reaches."""
         reached = {self.roots[root]}
         for node in range(self.roots[root], -1, -1):
             if node in reached:
                 reached.update(self.splits[node][1:])
-        return {self.splits[node][0] for node in reached if node >= 0}
+        return [self.splits[node][0] for node in reached if node >= 0]
 
     def wires(self, slices: Slices) -> dict[int, int]:
         """The points at which each root is 1, where the values are bits."""
@@ -70,22 +70,23 @@ class Diagram:
             a, b = self.after(a, variable, point), self.after(b, variable, point)
         return point
 
-    def trees(self) -> Iterator[Tree]:
+    def trees(self, roots: Iterable[int]) -> Iterator[Tree]:
+        """A root that has not been started is 0."""
         builder = TreeBuilder()
         for value in self.values:
             builder.value(value)
         for split in self.splits:
             builder.split(*split)
-        return (builder.build(node) for _, node in sorted(self.roots.items()))
+        return (builder.build(self.roots[k] if k in self.roots else builder.value(0)) for k in roots)
 
     def bits(self, width: int) -> Concept:
-        """The roots as the first bits of one output. Any others are 0."""
+        """The roots as the bits of one output."""
         trees, room = [], _COPIES * len(self.splits)
-        for tree in self.trees():
+        for tree in self.trees(range(width)):
             trees.append(tree)
             if (room := room - len(tree.splits)) < 0:
                 return self._circuit(width)
-        return PerBit((*trees, *[Const(0)] * (width - len(trees))))
+        return PerBit(tuple(trees))
 
     def _circuit(self, width: int) -> Circuit:
         gate = (builder := CircuitBuilder()).gate

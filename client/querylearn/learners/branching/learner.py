@@ -8,12 +8,13 @@ Output bits are learned one after another, each until it passes its tests. So a 
 states of the earlier ones ready, and an adder's carry chain is laid once, from one end to the other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.model.points import mask_of
+from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 
 from ...oracles.cached_target import CachedTarget, Learning
 from ..edges import find_edge
@@ -21,7 +22,7 @@ from ..evidence import Evidence
 from ..prices import price_of_eq
 from ..steps import Stepper, as_generator
 from .diagram import Diagram
-from .ordering import reordered, sifted
+from .ordering import sifted
 from .placing import Placer
 from .program import Program
 
@@ -29,34 +30,50 @@ _WIDE = 3  # nodes to a variable; a narrower program is not worth sifting
 _GROWTH = 1.2  # between two siftings
 _SAVING = 0.15  # an unfinished program is a poor guide, so a smaller saving is ignored
 _BATCH = 32  # a step corrects one point for this many nodes, as checking the program takes time
+_AUDITED = 4.5  # nodes to a variable; an adder has fewer, and an audit takes several queries a node
+_AUDIT_GROWTH = 1.02  # an audit that adds fewer nodes has been passed
+_FEW = 16  # variables; with so few, a bad order costs less than audits do
+_SURVEYS = 4  # random points at which every variable is flipped, to see roughly what each bit reads
 _TESTS = 24  # the fewest that a finished bit must pass in a row
 
 
-def branching(f: CachedTarget, rng: Random) -> Learning:
+def branching(f: CachedTarget, rng: Random, order: str = "declared") -> Learning:
+    """`order="found"` is for variables that were declared in no useful order."""
+    if order not in ("declared", "found"):
+        raise InvalidInput(f"expected declared or found, got {excerpt(order)}", "order")
     seen = Evidence(f)
-    return as_generator(f, Branching(seen, rng, by_bit=bool(seen.bits)))
+    return as_generator(f, Branching(seen, rng, order == "declared", by_bit=bool(seen.bits)))
 
 
 class Branching(Stepper):
     """One program, with a root for each output bit or else one for the whole value."""
 
-    def __init__(self, seen: Evidence, rng: Random, by_bit: bool) -> None:
+    def __init__(
+        self,
+        seen: Evidence,
+        rng: Random,
+        as_declared: bool,
+        by_bit: bool = False,
+        urgent: Callable[[int], bool] = lambda bit: True,
+    ) -> None:
         self._seen, self._rng, self._by_bit = seen, rng, by_bit
-        self.roots = seen.bits if by_bit else [seen]
-        self.diagram = Diagram([], [])
-        self._program, self._placer = Program(seen.f, by_bit), Placer()
+        self._roots = seen.bits if by_bit else [seen]
+        self.diagram, self._urgent = Diagram([], []), urgent
+        self._program, self._placer = Program(seen.f, by_bit), Placer(as_declared)
         self._sift_at = {False: 0.0, True: 0.0}  # in nodes: amid a root, and after one
-        self._compared_at = 0
+        self._audited = 0
         self._tested = self._confirmed = self._earlier = 0  # positions in the program's `made`
 
     def step(self) -> Concept | None:
         program, wrong = self._program, self.wrong()
         outside = self._outside()
         inside = {root: points & ~outside for root, points in wrong.items()}
-        waiting = len(program.starts) < len(self.roots)
+        waiting = len(program.starts) < len(self._roots)
         if any(inside.values()):
             self._correct(inside, 1 + len(self.diagram.splits) // _BATCH)
-        elif self._abandon_declared_order() or self._reorder(finished=False):
+        elif self._audit(outside):
+            return None
+        elif self._reorder(finished=False):
             pass
         elif any(wrong.values()):
             self._correct(wrong, 1)
@@ -70,14 +87,14 @@ class Branching(Stepper):
         return None
 
     def hypothesis(self) -> Concept:
-        return self.diagram.bits(len(self.roots)) if self._by_bit else next(self.diagram.trees())
+        return self.diagram.bits(len(self._roots)) if self._by_bit else next(self.diagram.trees([0]))
 
     def wrong(self) -> dict[int, int]:
         """For each root that has been started, the known points at which it is wrong."""
         seen = self._seen
         seen.update()
         if not self._by_bit:
-            return dict(enumerate(map(seen.wrong, self.diagram.trees())))
+            return {root: seen.wrong(self.hypothesis()) for root in self.diagram.roots}
         return {k: wire ^ seen.outputs.columns[k] for k, wire in self.diagram.wires(seen.slices).items()}
 
     def _outside(self) -> int:
@@ -88,11 +105,21 @@ class Branching(Stepper):
         )
 
     def _add_root(self) -> None:
-        seen, program = self._seen, self._program
+        """The bit that seems to need the fewest new variables, of those that are `urgent`."""
+        seen, program, n = self._seen, self._program, self._seen.f.n
         if not program.starts:
-            program.base = seen.points[0] if seen.points else self._rng.getrandbits(seen.f.n)
-        self._earlier = len(program.made)
-        program.add_root()
+            program.base = seen.points[0] if seen.points else self._rng.getrandbits(n)
+            centres = [self._rng.getrandbits(n) for _ in range(_SURVEYS if len(self._roots) > 1 else 0)]
+            seen.f.mq([centre ^ 1 << i >> 1 for centre in centres for i in range(n + 1)])
+            seen.update()
+        unread, waiting = ~mask_of(program.order), set(range(len(self._roots))) - program.starts.keys()
+        self._earlier, self._audited = len(program.made), 0
+        program.add_root(
+            min(
+                waiting,
+                key=lambda k: (not self._urgent(k), (self._roots[k].relevant & unread).bit_count(), k),
+            )
+        )
 
     def _test(self, thoroughly: bool) -> bool:
         """Ask a random point past each new state. Once they pass, perhaps again past all of this root's."""
@@ -104,6 +131,29 @@ class Branching(Stepper):
         self._seen.f.mq([program.point(prefix | self._rng.getrandbits(n) & ~read) for prefix, read in states])
         return bool(states)
 
+    def _audit(self, outside: int) -> bool:
+        """Test a wide program next to known edges, until it passes, before it takes another variable.
+
+        What a program has not learned takes no room in it, so sifting an unfinished one finds little to save.
+        """
+        rng, tests = self._rng, self._latest_tests()
+        read = sorted(set(tests))
+        if len(read) <= _FEW or len(tests) <= max(_AUDIT_GROWTH * self._audited, _AUDITED * len(read)):
+            return False
+        self._audited, seen = len(tests), self._roots[next(reversed(self._program.starts))]
+        ends = [(v, list(islice(_downwards(seen.on_edges[v] & ~outside), len(read)))) for v in read]
+        points: list[int] = []
+        for variable, positions in rng.choices(ends, k=2 * len(tests)):
+            if positions:
+                point = seen.points[rng.choice(positions)] ^ mask_of(rng.choices(self._program.order, k=2))
+                points += point, point ^ 1 << variable
+        seen.f.mq(points)
+        return True
+
+    def _latest_tests(self) -> list[int]:
+        """The variable of each split of the root that is being learned."""
+        return self.diagram.tests(next(reversed(self._program.starts))) if self._program.starts else []
+
     def _correct(self, wrong: dict[int, int], count: int) -> None:
         latest = ((root, k) for root, points in wrong.items() for k in _downwards(points))
         for root, k in islice(latest, count):
@@ -111,7 +161,7 @@ class Branching(Stepper):
 
     def _projected(self, root: int, point: int) -> int:
         """A point of the same value that leaves the base only at the root's levels, which this adds to."""
-        seen, program = self.roots[root], self._program
+        seen, program = self._roots[root], self._program
         f, order, added = seen.f, program.order, set[int]()
         while True:
             near = program.point((point ^ program.base) & mask_of(order[program.starts[root] :]))
@@ -119,31 +169,21 @@ class Branching(Stepper):
                 return near
             point, variable = edge = find_edge(f, point, near, seen.relevant | mask_of(order))
             if variable not in order:
-                read = self.diagram.support(root) | added
+                read = added.union(self.diagram.tests(root))
                 program.insert(self._placer.position(f, edge, order, read), variable)
                 added.add(variable)
             program.start(root, min(program.starts[root], order.index(variable)))
 
-    def _abandon_declared_order(self) -> bool:
-        """If the order in which the variables were found is clearly better."""
-        nodes = len(self.diagram.splits)
-        if self._placer.abandoned or nodes < _GROWTH * self._compared_at:
-            return False
-        self._compared_at, rival = nodes, reordered(self.diagram, self._placer.as_found)
-        if len(rival.splits) < nodes * (1 - _SAVING):
-            self._program.adopt(rival)
-            self._placer.abandoned = True
-        return self._placer.abandoned
-
     def _reorder(self, finished: bool) -> bool:
-        """A finished root is a sure guide, so then any saving counts, and longer blocks are moved."""
+        """Once a root is finished or audited, any saving counts. At its end, longer blocks are moved too."""
         nodes = len(self.diagram.splits)
         if nodes <= max(self._sift_at[finished], _WIDE * len(self._program.order)):
             return False
         better = sifted(self.diagram, longest=4 if finished else 2)
-        if worth := len(better.splits) < nodes * (1 if finished else 1 - _SAVING):
+        if worth := len(better.splits) < nodes * (1 if finished or self._audited else 1 - _SAVING):
             self._program.adopt(better)
-            nodes, self._placer.abandoned = len(better.splits), True
+            nodes, self._placer.as_declared = len(better.splits), False
+            self._audited = min(self._audited, len(self._latest_tests()))
         self._sift_at[finished] = self._sift_at[False] = _GROWTH * nodes
         return worth
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from .diagram import Diagram
 
-_GROWTH = 1.1  # a block is moved no further once the diagram has grown by this factor, and a few nodes
+_GROWTH = 1.25  # a block is moved no further once the diagram has grown by this factor, and a few nodes
 _GAIN = 2  # a move that saves fewer nodes may only suit what has been learned so far
 
 
@@ -17,15 +17,6 @@ def sifted(diagram: Diagram, longest: int) -> Diagram:
     for length in range(1, longest + 1):
         for variable in sorted(diagram.order, key=lambda variable: -len(nodes.testing[variable])):
             nodes.settle(nodes.order.index(variable), length)
-    return nodes.diagram()
-
-
-def reordered(diagram: Diagram, order: list[int]) -> Diagram:
-    """The same functions in another order. If they get much larger on the way, it stops short."""
-    nodes = _Nodes(diagram)
-    for position, variable in enumerate(order):
-        if len(nodes.splits) <= 2 * len(diagram.splits):
-            nodes.move(nodes.order.index(variable), position, 1)
     return nodes.diagram()
 
 
@@ -53,12 +44,12 @@ class _Nodes:
         here, best, fewest, last = start, start, len(self.splits), len(self.order) - length
         for step in (-1, 1) if start <= last else ():
             while 0 <= here + step <= last and len(self.splits) <= _GROWTH * fewest + 4:
-                here = self.move(here, here + step, length)
+                here = self._move(here, here + step, length)
                 if len(self.splits) <= fewest - (_GAIN if best == start else 1):
                     best, fewest = here, len(self.splits)
-            here = self.move(here, best, length)
+            here = self._move(here, best, length)
 
-    def move(self, start: int, end: int, length: int) -> int:
+    def _move(self, start: int, end: int, length: int) -> int:
         """Move the block of levels that begins at `start`."""
         for k in range(start, end):
             for level in reversed(range(k, k + length)):

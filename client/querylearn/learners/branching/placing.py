@@ -7,28 +7,24 @@ from ..edges import Edge
 
 
 class Placer:
-    """Follows the declared order, which people tend to choose well, until that is `abandoned`.
+    """Follows the declared order while `as_declared` is set.
 
-    From then on a variable goes after those that its root reads, since random counterexamples show the most
+    Otherwise a variable goes after those that its root reads, since random counterexamples show the most
     influential first. One that is found late moves up: in a chain of priorities, such as a comparison,
     flipping an earlier variable cuts every edge of a later one, and seldom the other way round. It also
     moves past other roots' variables that leave its edge alone, as a sum comes before the carry into it.
     """
 
-    def __init__(self) -> None:
-        self.abandoned = False
+    def __init__(self, as_declared: bool) -> None:
+        self.as_declared = as_declared
         self._found: dict[
             int, tuple[CachedTarget, Edge]
         ] = {}  # each variable's first edge, and in which root
 
-    @property
-    def as_found(self) -> list[int]:
-        return list(self._found)
-
     def position(self, f: CachedTarget, edge: Edge, order: list[int], read: Collection[int]) -> int:
         """For the variable of an edge of the root `f`, which is known to read the variables `read`."""
         self._found[edge.variable] = f, edge
-        if not self.abandoned:
+        if self.as_declared:
             return max((k + 1 for k, other in enumerate(order) if other < edge.variable), default=0)
         levels = [k for k, other in enumerate(order) if other in read]
         position = levels[-1] + 1 if levels else 0
@@ -36,7 +32,7 @@ class Placer:
             root, earlier = self._found[order[k]]
             if root is f and not _cuts(f, edge.variable, earlier):
                 break
-            if _leaves_alone(f, order[k], edge):
+            if _leaves_alone(f, order[k], edge) if root is f else not _cuts(f, order[k], edge):
                 position = k
             elif root is not f:
                 break

@@ -32,10 +32,10 @@ class Program:
         """The point that a prefix and a suffix spell together."""
         return self.base ^ word & self._variables
 
-    def add_root(self) -> None:
+    def add_root(self, root: int) -> None:
         """It starts as a constant."""
-        self.made.append((len(self.starts) << self._f.n, 0))
-        self.start(len(self.starts), len(self.order))
+        self.made.append((root << self._f.n, 0))
+        self.start(root, len(self.order))
 
     def start(self, root: int, level: int) -> None:
         self.starts[root] = level
