@@ -1,6 +1,7 @@
 """A contest to test on, played with raw requests."""
 
 import secrets
+import time
 
 from tests import truth
 from tests.calls import Attempt, fresh, ok
@@ -12,8 +13,7 @@ TREE = {"kind": "tree", "variables": 6, "leaves": 12}
 def secret_target():
     """A curated target that no other test has, and whose labels are easy to look for."""
     label = fresh("label")
-    nodes = [{"var": 0, "low": 1, "high": 2}, {"value": f"{label}-0"}, {"var": 1, "low": 3, "high": 4}]
-    concept = {"type": "tree", "nodes": [*nodes, {"value": f"{label}-1"}, {"value": f"{label}-2"}]}
+    concept = tree_of([f"{label}-{secrets.randbelow(3)}" for _ in range(64)], 6)
     variables = [f"secret_{letter}" for letter in "abcdef"]
     return label, {"variables": variables, "outputs": {"type": "labels"}, "concept": concept}
 
@@ -22,6 +22,14 @@ def secret_table(n=6):
     """A Boolean target that no other test has."""
     values = [secrets.randbits(1) for _ in range(2**n)]
     return {"variables": n, "outputs": {"type": "boolean"}, "concept": tree_of(values, n)}
+
+
+def eventually(holds, seconds=60):
+    """For what a server does in the background."""
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def rules(**changes):

@@ -1,36 +1,18 @@
 """A file's target is one secret, however many problems and contests use it."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Iterable
-from random import Random
 
-import orjson
 from sqlalchemy import Connection
 
-from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.errors import InvalidInput
 
 from ..errors import Refusal
-from ..oracles.catalogue import Upload
 from ..storage import contests, results, targets
 from ..storage.database import Record
 from . import schedule
+from .fingerprints import fingerprints
 from .rules import Problem
-
-_PROBES = 1024
-_TELLING = 16  # probes with another value than the commonest
-
-
-def fingerprints(target: Target) -> set[bytes]:
-    """One is of its spelling, and one of its values, for a file that was sorted, renamed or converted."""
-    batch = target.inputs.batch(target.inputs.draw(Random(0), _PROBES))
-    values = [orjson.dumps(value) for value in target.values_at(batch)]
-    found = {Upload.of(target).fingerprint}
-    if max(Counter(values).values()) <= _PROBES - _TELLING:
-        found.add(hashlib.sha256(b"\n".join([str(target.n).encode(), *values])).digest())
-    return found
 
 
 def check_distinct(problems: Iterable[Problem]) -> set[bytes]:
@@ -40,8 +22,8 @@ def check_distinct(problems: Iterable[Problem]) -> set[bytes]:
         for fingerprint in fingerprints(problem.curated) if problem.curated else ():
             other = users.setdefault(fingerprint, problem)
             if other is not problem and not (other.shuffle and problem.shuffle):
-                reason = f"{other.name} and {problem.name} have one target, so solving one would solve both"
-                raise InvalidInput(reason, "problems")
+                same = f"{other.name} and {problem.name} have one target, but for names and order"
+                raise InvalidInput(f"{same}, so solving one would solve both", "problems")
     return set(users)
 
 
