@@ -173,7 +173,9 @@ def test_a_damaged_archive_is_named(archive, run, tmp_path):
 def test_play_keeps_a_failed_instance_open_unless_told_to_give_up(server, run):
     game = Game(
         server,
-        problems=[{"name": "p", "generator": TREE | {"leaves": 60}, "budget": {"eq": 1}, "instances": 3}],
+        problems=[
+            {"name": "p", "generator": TREE | {"leaves": 60}, "budget": {"mq": 8, "eq": 1}, "instances": 3}
+        ],
     )
     contest = ql.Contest(game.name, server.url, game.token("A"))
     assert "--give-up" in run(game.token("A"), "contest", "play", game.name, status=3)

@@ -1,21 +1,14 @@
 """Final hypotheses: partial credit, credit for size, and MQ only."""
 
-import json
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
 import querylearn as ql
 from querylearn import audit
 from querylearn_server import Teacher
-from querylearn_server.backend import Backend
-from querylearn_server.contests import finals
-from querylearn_server.settings import Settings
-from querylearn_server.storage.accounts import Account
 from tests.calls import FALSE, ok, pigeonhole, refused
-from tests.contest.games import TREE, Game, secret_table
+from tests.contest.games import TREE, Game, eventually, secret_table
 from tests.contest.scoring import check_scores
 from tests.randoms import tree_of
 
@@ -138,26 +131,35 @@ def test_a_hypothesis_that_fits_the_sample_is_not_exact_without_a_proof(api):
     game.call("DELETE")
 
 
-def test_a_hypothesis_that_a_crash_left_unmarked_is_marked_later(api):
-    game = game_of(api, queries=["mq"])
-    attempt, backend = game.probe("A"), Backend(Settings(api.database, "unused"))
-    with closing(backend.database):
-        finals.store(
-            backend,
-            Account(game.teams["A"]["id"], "A", "team"),
-            attempt.info["id"],
-            json.dumps(attempt.right).encode(),
-        )
-    assert "result" not in attempt.get()
-    while game.board()["A"]["solved"] == 0:
-        time.sleep(0.2)
-    assert attempt.get()["result"]["exact"]
+def test_a_teams_solver_time_does_not_tell_whether_a_withheld_hypothesis_needed_a_proof(api):
+    target, hard = pigeonhole(11)
+    problems = [
+        {"name": "p", "target": target, "shuffle": False, "queries": ["mq"]},
+        {"name": "q", "generator": BUSHY},
+    ]
+    game = Game(api, problems=problems, rates={"solver_seconds_per_minute": 0.5})
+    other = game.start("A", "q")
+
+    def wait():
+        return int(other.post("eq", FALSE).headers.get("Retry-After", 0))
+
+    ok(game.start("A").post("final", hard))
+    before = wait()
+    eventually(lambda: ok(game.call("GET", "/attempts?problem=p"))["attempts"][0]["exact"] is False)
+    assert wait() < before + 30  # the proof's one second would add 120, of which 60 are allowed
+    game.call("DELETE")
 
 
 def test_play_hands_in_where_there_is_no_eq_or_it_gives_up(server):
     problems = [
         {"name": "blind", "generator": TREE, "queries": ["mq"], "instances": 2},
-        {"name": "tight", "generator": BUSHY, "budget": {"eq": 1}, "partial_credit": 0.5, "instances": 1},
+        {
+            "name": "tight",
+            "generator": BUSHY,
+            "budget": {"mq": 8, "eq": 1},
+            "partial_credit": 0.5,
+            "instances": 1,
+        },
         {"name": "small", "generator": TREE, "size_credit": 0.5, "instances": 1},
     ]
     game = Game(server, problems=problems)

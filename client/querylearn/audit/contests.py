@@ -76,7 +76,8 @@ def _verify(export: Json, record_of: Callable[[str], Json], prover: Prover | Non
         own, faults = _earned(attempt, record, problems[attempt["problem"]])
         where = f"{attempt['team']}, {attempt['problem']} {attempt['number']}"
         found.faults += [f"{where}: {fault}" for fault in audit.faults + faults]
-        earned += [] if attempt["returned"] else [(attempt, own)]
+        if not attempt["returned"]:
+            earned.append((attempt, own))
     _check_standings(export, earned, found)
     return found
 
@@ -97,7 +98,8 @@ def _earned(attempt: Json, record: Json, problem: Json) -> tuple[Earned, list[st
     cost = scores.cost(problem, usage, bool(marks) and not solved)
     credit, exact = scores.credit(problem, solved, marks), solved or bool(marks and marks["exact"])
     worked_out: dict[str, float] = {kind: usage[kind] for kind in problem["weights"]}
-    worked_out |= {} if attempt["returned"] else {"cost": cost, "credit": credit}
+    if not attempt["returned"]:
+        worked_out |= {"cost": cost, "credit": credit}
     faults = [
         f"the export has {name} = {attempt[name]}, and the record gives {value}"
         for name, value in worked_out.items()

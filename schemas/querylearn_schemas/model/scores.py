@@ -9,7 +9,7 @@ an unlucky one. With the scoring "best" it gives points × solved / instances ×
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,14 @@ MOST_LUCK = 1.5  # what one cheap instance can be worth
 LUCK_BAND = 1.25  # a mean cost up to this many times the lowest may differ from it by luck alone
 
 
-def cost(problem: Json, usage: Mapping[str, int], finals: int = 0) -> float:
-    """`finals` counts final hypotheses that no yes came before. Where there is an EQ, each costs one."""
+def cost(problem: Json, usage: Mapping[str, Any], finals: int = 0) -> Any:
+    """Of counts, or of arrays of counts.
+
+    `finals` counts final hypotheses that no yes came before. Where there is an EQ, each costs one.
+    """
     weights = problem["weights"]
     final = weights["eq"] * finals if "eq" in problem["queries"] else 0
-    return float(sum([weight * usage[kind] for kind, weight in weights.items()]) + final)
+    return sum([weight * usage[kind] for kind, weight in weights.items()], float(final))
 
 
 def credit(problem: Json, solved: bool, marks: Mapping[str, Json] | None) -> float:
@@ -73,16 +76,25 @@ class Scorer:
         means, ranked = _means(solves, spent), self._ranked[:, None]
         leading = np.where(ranked & (solves == solves.max(0, where=ranked, initial=1)), means, np.inf)
         pars: Floats = leading.min(0, initial=np.inf)
-        for i, problem in enumerate(self._problems):
-            given = problem["par"]
-            if isinstance(given, str):
-                row = self._baselines.get(given, self._baselines.get(f"baseline {given}"))
-                given = means[row, i] if row is not None and solves[row, i] else None
-            if given is not None:
+        for i in range(len(pars)):
+            if (given := self._given_par(i, means)) is not None:
                 pars[i] = given
             elif not self._against_best and pars[i] < np.inf:
                 pars[i] = np.median(leading[leading[:, i] <= LUCK_BAND * pars[i], i])
         return pars
+
+    def _given_par(self, column: int, means: Floats) -> float | None:
+        par = self._problems[column]["par"]
+        if not isinstance(par, str):
+            return None if par is None else float(par)
+        row = self._baselines.get(par, self._baselines.get(f"baseline {par}"))
+        return None if row is None or np.isnan(means[row, column]) else float(means[row, column])
+
+    def awaiting_par(self, results: Results) -> list[Json]:
+        """The problems whose par names a baseline that is not there, or that has solved no instance."""
+        named = [i for i, problem in enumerate(self._problems) if isinstance(problem["par"], str)]
+        means = _means(*self.totals(results if named else results.only(slice(0))))
+        return [self._problems[i] for i in named if self._given_par(i, means) is None]
 
     def scores(self, results: Results, pars: Floats) -> tuple[Floats, Floats]:
         """The scores, and what decides between equal totals: the same without the cap at full credit."""

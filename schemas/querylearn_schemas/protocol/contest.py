@@ -191,7 +191,10 @@ class StandingSchema(StrictSchema):
 
 
 class ScoreboardSchema(ContestSummarySchema):
-    """It counts the results from before `as_of`. Where `withheld`, final hypotheses count at the end."""
+    """It counts the results from before `as_of`. Where `withheld`, final hypotheses count at the end.
+
+    `notices` has a sentence for each thing that the scores still wait for.
+    """
 
     as_of = moment(required=True)
     frozen = flag(required=True)
@@ -200,6 +203,7 @@ class ScoreboardSchema(ContestSummarySchema):
     points = bulk(_NUMBER, required=True)
     pars = bulk({"type": ["number", "null"]}, required=True)
     withheld = bulk({"type": "boolean"}, required=True)
+    notices = bulk({"type": "string"}, required=True)
     teams = fields.Nested(StandingSchema, many=True, required=True)
 
 

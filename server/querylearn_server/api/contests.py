@@ -11,7 +11,7 @@ from querylearn_schemas.protocol.documents import TargetSchema
 from querylearn_schemas.protocol.error_types import ErrorType
 from querylearn_schemas.protocol.fields import Json, StrictSchema
 
-from ..contests import archive, export, finals, instances, organising, schedule
+from ..contests import archive, export, instances, organising, schedule, settling
 from ..contests.forms import ContestChangeSchema, ContestRulesSchema, ProblemRulesSchema
 from ..contests.scores import Board
 from ..errors import Refusal
@@ -97,7 +97,6 @@ def delete_contest(contest: str) -> None:
 @blp.response(200, schemas.ScoreboardSchema)
 def scoreboard(contest: str) -> Response:
     """The standings. In the freeze, only an organiser sees them move"""
-    finals.mark_one(backend(), contest)
     return reply(Board(backend(), contest, g.caller).scoreboard())
 
 
@@ -122,13 +121,14 @@ def list_instances(only: dict[str, str], contest: str) -> Response:
 @blp.response(200, schemas.ExportSchema)
 def export_contest(options: dict[str, str], contest: str) -> Response:
     """The scores, and all that they derive from. After the end, all but the grades need no token"""
-    if organising.is_organiser(g.caller):
-        finals.mark_all(backend(), contest)
-    elif (
-        options["format"] == "grades-csv" or schedule.phase(organising.load(backend(), contest)[0]) != "ended"
-    ):
-        caller()
+    organiser, phase = (
+        organising.is_organiser(g.caller),
+        schedule.phase(organising.load(backend(), contest)[0]),
+    )
+    if not organiser and (options["format"] == "grades-csv" or phase != "ended"):
+        caller()  # 401 without a token
         raise Refusal(ErrorType.FORBIDDEN, "grades, and any export before the end, need an organiser's token")
+    settling.require_settled(backend(), contest, mark_now=organiser)
     if options["format"] == "json":
         return reply(export.as_json(backend(), contest, g.caller))
     return Response(_TABLES[options["format"]](backend(), contest, g.caller), mimetype="text/csv")
@@ -139,5 +139,5 @@ def export_contest(options: dict[str, str], contest: str) -> Response:
 @blp.doc(responses={200: {"description": "OK", "content": {"application/zip": {}}}})
 def archive_contest(contest: str) -> Response:
     """An ended contest as static pages, with every target and transcript"""
-    finals.mark_all(backend(), contest)
+    settling.require_settled(backend(), contest, mark_now=True)
     return Response(archive.zipped(backend(), contest, caller()), mimetype="application/zip")

@@ -51,20 +51,17 @@ def start_instance(asked: dict[str, bool], contest: str, problem: str) -> Respon
 def hand_in(attempt: str) -> Response:
     """Hand in an attempt's one final hypothesis, which closes it. The same one may be sent again"""
     request.max_content_length = finals.MAX_BYTES
-    server, allowance = backend(), g.allowance
-    with server.limiter.solving(allowance):
+    server = backend()
+    with server.limiter.solving(g.allowance):
         stored, text, withheld = finals.store(server, caller(), attempt, raw_body())
-
-    def mark() -> None:
-        """It is stored, so if this fails, the scoreboard or an export will mark it."""
-        with suppress(Refusal, SQLAlchemyError), server.limiter.solving(allowance):
-            finals.mark(server, stored, text)
-
-    if not withheld:
-        mark()
+        if not withheld:
+            with suppress(
+                Refusal, SQLAlchemyError
+            ):  # it is stored, so a request for the results will mark it
+                finals.mark(server, stored, text)
     response = described(attempt)
-    if withheld:  # how long the marking takes would tell whether it is right
-        response.call_on_close(mark)
+    if withheld:
+        response.call_on_close(partial(finals.mark_later, server, [attempt]))
     return response
 
 

@@ -26,6 +26,7 @@ from ..storage import results
 from ..storage.accounts import Account
 from ..teacher import Teacher
 from . import export, files, organising, reveals, schedule
+from .scores import Board
 
 _PRINTED_SIZE = 2000  # of a target that a page spells out
 _PRINTED_ANSWERS = 500
@@ -54,6 +55,7 @@ def zipped(backend: Backend, name: str, organiser: Account) -> Iterator[bytes]:
             raise Refusal(
                 ErrorType.CONFLICT, "the contest's transcripts have been pruned; `export` still works"
             )
+    Board(backend, name, None).require_pars()
     return _zip(_files(backend, export.as_json(backend, name, None), organiser))
 
 

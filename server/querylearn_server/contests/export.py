@@ -1,5 +1,7 @@
 """A contest's results, as JSON and as CSV."""
 
+from itertools import chain
+
 from querylearn_schemas.protocol.contest import MarkedOutcomeSchema, OutcomeSchema
 from querylearn_schemas.protocol.fields import Json
 from querylearn_schemas.protocol.spreadsheets import csv_text
@@ -46,16 +48,15 @@ def as_json(backend: Backend, name: str, caller: Account | None) -> dict[str, Js
 
 
 def scores_csv(backend: Backend, name: str, caller: Account | None) -> str:
-    board, totals = Board(backend, name, caller).scoreboard(), ["rank", "name", "baseline", "solved", "score"]
+    (view := Board(backend, name, caller)).require_pars()
+    board, totals = view.scoreboard(), ["rank", "name", "baseline", "solved", "score"]
     head = totals + [
         f"{problem} {part}" for problem in board["problems"] for part in ("solved", "cost", "score")
     ]
     rows = (
-        [team[field] for field in totals]
-        + [
-            cell
-            for cells in zip(team["solves"], team["costs"], team["scores"], strict=True)
-            for cell in cells
+        [
+            *(team[field] for field in totals),
+            *chain(*zip(team["solves"], team["costs"], team["scores"], strict=True)),
         ]
         for team in board["teams"]
     )
@@ -72,7 +73,7 @@ def attempts_csv(backend: Backend, name: str, caller: Account | None) -> str:
 
 def grades_csv(backend: Backend, name: str, organiser: Account | None) -> str:
     """A row for each person on the roster, then one with no id for each other team. No baselines."""
-    view = Board(backend, name, organiser)
+    (view := Board(backend, name, organiser)).require_pars()
     board = view.scoreboard()
     with backend.database.read() as db:
         entered = {team.id: team for team in accounts.of_contest(db, view.contest.id) if team.role == "team"}

@@ -1,8 +1,10 @@
 """Final hypotheses. One is stored, and its attempt closed, before the target is touched to mark it."""
 
 import hashlib
+import logging
 import threading
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 
 import orjson
@@ -28,7 +30,11 @@ MAX_BYTES = 4 * 2**20
 MAX_SIZE = 2**18
 _LIGHT_BYTES = 2**12
 
-_catching_up = threading.Lock()
+_log = logging.getLogger("querylearn.errors")
+_queued: dict[
+    str, Backend
+] = {}  # by attempt, oldest first. One thread marks them for as long as there are any
+_queueing = threading.Lock()
 
 
 def store(backend: Backend, owner: Account, attempt_id: str, body: bytes) -> tuple[Record, bytes, bool]:
@@ -56,7 +62,7 @@ def store(backend: Backend, owner: Account, attempt_id: str, body: bytes) -> tup
         elif earlier.digest != digest:
             raise Refusal(ErrorType.CLOSED, "this attempt has its final hypothesis already")
     backend.quota.add(owner, len(packed) if packed and earlier is None else 0)
-    return attempt, text, bool(problem.curated and attempt.number)
+    return attempt, text, scoring.is_withheld(contest, problem, attempt)
 
 
 def mark(backend: Backend, attempt: Record, text: bytes) -> None:
@@ -73,31 +79,38 @@ def mark(backend: Backend, attempt: Record, text: bytes) -> None:
             results.add(db, attempt.contest_id, attempt.id, "marked")
 
 
-def mark_all(backend: Backend, contest_name: str) -> None:
-    """Mark what a crash or a full solver left unmarked."""
-    contest, _ = organising.load(backend, contest_name)
-    _mark_waiting(backend, contest.id, contest.now, None)
-
-
-def mark_one(backend: Backend, contest_name: str) -> None:
-    """As `mark_all`, for a request that must stay short and need not succeed at it."""
-    contest, _ = organising.load(backend, contest_name)
-    if _catching_up.acquire(blocking=False):
-        try:
-            with suppress(Refusal):
-                _mark_waiting(backend, contest.id, contest.now - 2 * backend.settings.solver_seconds, 1)
-        finally:
-            _catching_up.release()
-
-
-def _mark_waiting(backend: Backend, contest_id: str, before: float, most: int | None) -> None:
+def mark_stored(backend: Backend, attempt_id: str) -> None:
     with backend.database.read() as db:
-        waiting = results.unmarked(db, contest_id, before)
-    for attempt_id in waiting[:most]:
-        with backend.database.read() as db:
-            attempt, packed = attempts.get(db, attempt_id), results.final_hypothesis(db, attempt_id)
-        if attempt and packed:
-            mark(backend, attempt, zlib.decompress(packed))
+        attempt, packed = attempts.get(db, attempt_id), results.final_hypothesis(db, attempt_id)
+    if attempt and packed:
+        mark(backend, attempt, zlib.decompress(packed))
+
+
+def mark_later(backend: Backend, attempt_ids: Iterable[str]) -> None:
+    """Only a hypothesis that fits the sample needs a proof, so the time that marking takes is a secret.
+
+    It therefore holds up no team's connection, and is charged to no team's solver time.
+    """
+    with _queueing:
+        idle = not _queued
+        _queued.update(dict.fromkeys(attempt_ids, backend))
+        if idle and _queued:
+            threading.Thread(target=_mark_queued, name="marking", daemon=True).start()
+
+
+def _mark_queued() -> None:
+    """What fails stays unmarked, and a later request for the results queues it again."""
+    more = True
+    while more:
+        with _queueing:
+            attempt_id, backend = next(iter(_queued.items()))
+        try:
+            mark_stored(backend, attempt_id)
+        except Exception as error:  # its message could quote the target
+            _log.error("a final hypothesis could not be marked: %s", type(error).__name__)
+        with _queueing:
+            del _queued[attempt_id]
+            more = bool(_queued)
 
 
 def _checked(teacher: Teacher, body: bytes) -> bytes:

@@ -16,7 +16,7 @@ from ..oracles.attempts import status
 from ..storage import attempts, results, targets, teams
 from ..storage.accounts import Account
 from ..storage.database import Record
-from . import organising, schedule
+from . import organising, schedule, settling
 from .rules import Problem
 
 
@@ -39,7 +39,7 @@ def starter(
             earlier = results.scored_attempts(db, contest.id, team.id, problem.name)
             if unfinished := [attempt.id for attempt in earlier if status(attempt) == "open"]:
                 return unfinished[0], False
-            _make_room(db, problem, earlier)
+            _make_room(backend, db, current, problem, earlier)
             deadline = min(expires or current.ends, current.ends) + extension
             row |= {"number": len(earlier) + 1, "deadline": deadline}
         row |= {"owner_id": team.id, "contest_id": contest.id, "target_id": targets.add(db, document)}
@@ -65,12 +65,18 @@ def _playable(
     return contest, problem
 
 
-def _make_room(db: Connection, problem: Problem, earlier: Sequence[Record]) -> None:
+def _make_room(
+    backend: Backend, db: Connection, contest: Record, problem: Problem, earlier: Sequence[Record]
+) -> None:
     """An attempt that ran out of time is closed for good by the next, so that no extension reopens it."""
     if sum(attempt.closed != "returned" for attempt in earlier) >= problem.instances:
         raise Refusal(ErrorType.CONFLICT, f"all {problem.instances} attempts at {problem.name} are used")
     for attempt in earlier:
         if attempt.closed is None:
+            if settling.being_answered(backend, db, contest, attempt.id):
+                raise Refusal(
+                    ErrorType.UNAVAILABLE, "an EQ of the last attempt may yet solve it; ask again", 1
+                )
             results.change_attempt(db, attempt.id, closed="expired")
 
 

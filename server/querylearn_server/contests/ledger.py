@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,14 @@ from sqlalchemy import Connection
 
 from querylearn_schemas.model import scores
 from querylearn_schemas.model.scores import Floats, Results
+from querylearn_schemas.protocol.bodies import COUNTERS
 
 from ..storage import results
 from ..storage.database import Record
 from .rules import Rules
+
+# The first three say which attempt a result is of.
+_FIELDS = ("team", "problem", "number", "cost", "credit", "exact", "time", "is_final")
 
 
 class Entries(NamedTuple):
@@ -27,40 +32,52 @@ class Entries(NamedTuple):
 
 class Ledger:
     def __init__(self, rules: Rules) -> None:
-        self._problems = {
-            name: (i, problem.terms) for i, (name, problem) in enumerate(rules.problems.items())
-        }
-        self._lock = threading.Lock()
-        self._count, self._columns = 0, np.empty((8, 0))
+        self._terms = [problem.terms for problem in rules.problems.values()]
+        self._problems = {name: i for i, name in enumerate(rules.problems)}
         self._teams: dict[str, int] = {}
-        self._attempts: dict[str, int] = {}
+        self._lock = threading.Lock()
+        self._count, self._table = 0, np.empty((len(_FIELDS), 0))  # a column for each result
 
     def read(self, db: Connection, contest: Record) -> Entries:
         with self._lock:
             if contest.results > self._count:
-                self._add(results.between(db, contest.id, self._count, contest.results))
-                self._count = contest.results
-            team_ids, (_, team, problem, cost, credit, exact, time, is_final) = (
-                tuple(self._teams),
-                self._columns,
-            )
+                self._catch_up(db, contest)
+            team_ids, table = tuple(self._teams), self._table
+        team, problem, _, cost, credit, exact, time, is_final = table
         found = Results(team.astype(np.intp), problem.astype(np.intp), cost, credit, exact)
         return Entries(team_ids, found, time, is_final > 0)
 
-    def _add(self, rows: Sequence[Record]) -> None:
-        listed = [dict(zip(results.FIELDS, row, strict=True)) for row in rows]
-        added = [self._entry(row) for row in listed if row["closed"] != "returned"]
-        self._columns = np.hstack([self._columns, np.reshape(added, (-1, 8)).T])
-        if returned := [self._attempts.get(row["id"], -1) for row in listed if row["kind"] == "returned"]:
-            self._columns = self._columns[:, ~np.isin(self._columns[0], returned)]
+    def _catch_up(self, db: Connection, contest: Record) -> None:
+        new = partial(results.between, db, contest.id, self._count, contest.results)
+        table = self._table
+        for row in new("returned") if self._count else ():
+            table = table[:, np.not_equal(table[:3].T, self._attempt(row)).any(1)]
+        finals = np.reshape([self._final(row) for row in new("marked")], (-1, len(_FIELDS))).T
+        self._table, self._count = np.hstack([table, self._solves(new("solved")), finals]), contest.results
 
-    def _entry(self, row: dict[str, Any]) -> tuple[float, ...]:
+    def _team(self, team_id: str) -> int:
+        return self._teams.setdefault(team_id, len(self._teams))
+
+    def _attempt(self, row: Record) -> tuple[int, int, int]:
+        return self._team(row.owner_id), self._problems[row.name], row.number
+
+    def _solves(self, rows: Sequence[Record]) -> Floats:
+        """Most results are an EQ's yes, so these are worked out for a whole problem at once."""
+        table = np.zeros((len(_FIELDS), len(rows)))
+        if rows:
+            team, problem, number, cost, credit, exact, time, _ = table
+            owners, names, number[:], time[:], *counts = zip(*rows, strict=True)
+            team[:], problem[:] = list(map(self._team, owners)), list(map(self._problems.get, names))
+            usage, exact[:] = np.array(counts, float), 1
+            for position in np.unique(problem):
+                terms, here = self._terms[int(position)], problem == position
+                cost[here] = scores.cost(terms, dict(zip(COUNTERS, usage[:, here], strict=True)))
+                credit[here] = scores.credit(terms, True, None)
+        return table
+
+    def _final(self, row: Record) -> tuple[float, ...]:
         """A final hypothesis that follows an EQ's yes adds only what it earns beyond that."""
-        (position, terms), solved = self._problems[row["name"]], row["solved"] is not None
-        attempt = self._attempts.setdefault(row["id"], len(self._attempts))
-        which = attempt, self._teams.setdefault(row["owner_id"], len(self._teams)), position
-        cost, by_eq = scores.cost(terms, row, not solved), scores.credit(terms, solved, None)
-        if row["kind"] == "solved":
-            return *which, cost, by_eq, True, row["solved"], False
-        more = scores.credit(terms, solved, row) - by_eq
-        return *which, cost, more, row["exact"] and not solved, row["submitted"], True
+        terms, solved, fields = self._terms[self._problems[row.name]], row.solved is not None, row._asdict()
+        cost = scores.cost(terms, fields, not solved)
+        more = scores.credit(terms, solved, fields) - scores.credit(terms, solved, None)
+        return *self._attempt(row), cost, more, row.exact and not solved, row.submitted, True

@@ -139,7 +139,10 @@ def _merged(before: dict[str, Json], data: Json) -> tuple[dict[str, Json], bool]
         raise InvalidInput("a problem keeps its name; void it and add another", "name")
     given = _with_upload_read(data)
     returning = given.pop("return_attempts", False)
-    resets += ["target", "shuffle"] * ("generator" in given) + ["generator"] * ("target" in given)
+    if "generator" in given:
+        resets += ["target", "shuffle"]
+    if "target" in given:
+        resets.append("generator")
     return {field: value for field, value in before.items() if field not in resets} | given, returning
 
 

@@ -73,7 +73,8 @@ def _make_fair(db: Connection, contest: Record) -> str:
     problems = read_rules(document).problems
     voided = [p.name for p in problems.values() if p.curated and p.is_released(contest) and not p.void]
     for written in document["problems"]:
-        written |= {"void": True} if written["name"] in voided else {}
+        if written["name"] in voided:
+            written["void"] = True
     contests.change(db, contest.id, rules=orjson.dumps(document), revision=contest.revision + 1)
     scored = results.scored_attempts(db, contest.id)
     moments = [a.started for a in scored] + [row.last_query or 0 for row in teams.activity(db, contest.id)]
@@ -81,7 +82,8 @@ def _make_fair(db: Connection, contest: Record) -> str:
     unfinished = [a for a in scored if a.closed is None and a.deadline > backed_up_after]
     returned = [attempt for attempt in unfinished if problems[attempt.name].has_fresh_instances]
     text = f"The server was restored from a backup. Unfinished attempts given back: {len(returned)}."
-    text += f" Voided, since teams may have probed them after the backup: {', '.join(voided)}." * bool(voided)
+    if voided:
+        text += f" Voided, since teams may have probed them after the backup: {', '.join(voided)}."
     contests.log(db, contest, "restore", "restored", text, returned=len(returned), voided=voided)
     give_back(db, contest, returned, "restore", "the server was restored from a backup")
     contests.log(db, contest, "restore", "announcement", text)

@@ -11,7 +11,7 @@ from querylearn_schemas.protocol.fields import Json
 from ..backend import Backend
 from ..errors import Refusal
 from ..oracles.attempts import absent
-from ..storage import accounts, attempts, results, targets
+from ..storage import attempts, results, targets
 from ..storage.accounts import Account
 from ..storage.database import Record
 from . import files, organising, schedule, scoring
@@ -34,16 +34,13 @@ def reveal(backend: Backend, caller: Account | None, attempt_id: str) -> dict[st
         detail = "only practice instances, and those of an ended contest, are revealed"
         raise Refusal(ErrorType.FORBIDDEN, detail) if owned else absent()
     with backend.database.read() as db:
-        committed, team = (
-            committed_text(targets.document(db, attempt.target_id)),
-            accounts.by_id(db, attempt.owner_id),
-        )
+        committed = committed_text(targets.document(db, attempt.target_id))
         final = results.final_hypothesis(db, attempt.id)
     return {
         **{field: getattr(attempt, field) for field in ("commitment", "salt", "contest", "number")},
         "committed": committed,
         "target": orjson.Fragment(committed),
-        "team": team and team.name,
+        "team": attempt.owner,
         "problem": attempt.name,
         "final": final and orjson.Fragment(zlib.decompress(final)),
         "result": scoring.attempt_details(backend, attempt).get("result"),

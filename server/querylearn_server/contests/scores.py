@@ -1,14 +1,18 @@
 """The scoreboard and its history, as one caller may see them. The formula is in the shared model."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from querylearn_schemas.model.scores import Scorer
+from querylearn_schemas.protocol.error_types import ErrorType
+from querylearn_schemas.protocol.errors import excerpt
 from querylearn_schemas.protocol.fields import Json
 
 from ..backend import Backend
+from ..errors import Refusal
 from ..storage import accounts
 from ..storage.accounts import Account
-from . import loaded, organising, schedule
+from . import loaded, organising, schedule, settling
 
 _CHART_TEAMS = 10
 _CHART_TIMES = 60
@@ -16,6 +20,8 @@ _CHART_TIMES = 60
 
 class Board:
     def __init__(self, backend: Backend, name: str, caller: Account | None) -> None:
+        # First, so that a verdict that comes in between is never missing from a board that counts as final.
+        self._pending = settling.pending(backend, organising.load(backend, name)[0])
         self.contest, self.rules = contest, rules = organising.load(backend, name)
         ledger = loaded.ledger(backend, contest.id, contest.revision)
         with backend.database.read() as db:
@@ -24,8 +30,8 @@ class Board:
         problems = [problem for problem in organising.visible(contest, rules, caller) if not problem.void]
         self._terms = [problem.terms for problem in problems]
         hides = schedule.phase(contest) != "ended" and not organising.is_organiser(caller)
-        secret = [hides and problem.curated is not None for problem in problems]
-        self._withheld = [hidden and p.takes_final for hidden, p in zip(secret, problems, strict=True)]
+        hides_finals = [hides and problem.curated is not None for problem in problems]
+        self._withheld = [hidden and p.takes_final for hidden, p in zip(hides_finals, problems, strict=True)]
         self._frozen_since = organising.frozen_since(contest, caller)
         self._as_of: float = self._frozen_since or min(contest.now, contest.closes)
         self._scorer = Scorer(rules.settings["scoring"], self._terms, self._teams)
@@ -33,14 +39,15 @@ class Board:
         row = _positions(entries.team_ids, [team["id"] for team in self._teams])[entries.results.team]
         column = _positions(tuple(rules.problems), [p.name for p in problems])[entries.results.problem]
         seen = (row >= 0) & (column >= 0) & (entries.time < (self._frozen_since or np.inf))
-        seen &= ~(entries.is_final & np.array([*secret, False])[column])
-        self._results, self._time = (
-            entries.results._replace(team=row, problem=column).only(seen),
-            entries.time[seen],
-        )
+        seen &= ~(entries.is_final & np.isin(column, np.flatnonzero(hides_finals)))
+        self._results = entries.results._replace(team=row, problem=column).only(seen)
+        self._time = entries.time[seen]
 
     def scoreboard(self) -> dict[str, Json]:
         standings, pars = self._scorer.standings(self._results)
+        notices = [f"{missing}, so the leading teams set it for now" for missing in self._missing_pars()]
+        if self._pending:
+            notices.append(f"{settling.still_judging(self._pending)}, so the standings may move")
         return organising.summary(self.contest, self.rules) | {
             "as_of": self._as_of,
             "frozen": self._frozen_since is not None,
@@ -49,8 +56,22 @@ class Board:
             "points": [terms["points"] for terms in self._terms],
             "pars": [par if par < np.inf else None for par in pars.round(3).tolist()],
             "withheld": self._withheld,
+            "notices": [f"{text[0].upper()}{text[1:]}." for text in notices],
             "teams": standings,
         }
+
+    def require_pars(self) -> None:
+        """A table or an archive has no place for a notice, and people are graded by it."""
+        for missing in self._missing_pars():
+            remedy = "play that baseline, or edit the problem's par to a number, another baseline or null"
+            raise Refusal(ErrorType.CONFLICT, f"{missing}; {remedy}")
+
+    def _missing_pars(self) -> list[str]:
+        return [
+            f"the par of {terms['name']} is to come from the baseline {excerpt(terms['par'])},"
+            " and no such baseline has a solved instance of it"
+            for terms in self._scorer.awaiting_par(self._results)
+        ]
 
     def history(self) -> dict[str, Json]:
         order = np.argsort(self._time, kind="stable")
@@ -66,8 +87,8 @@ class Board:
         solves, spent = self._scorer.totals(results.only(slice(0)))
         solved, score = [], []
         for part in map(slice, counts, counts[1:]):
-            more, dearer = self._scorer.totals(results.only(part))
-            solves, spent = solves + more, spent + dearer
+            new_solves, new_spent = self._scorer.totals(results.only(part))
+            solves, spent = solves + new_solves, spent + new_spent
             scores, _ = self._scorer.scores(
                 results.only(theirs[theirs < part.stop]), self._scorer.pars(solves, spent)
             )
@@ -82,7 +103,7 @@ class Board:
         return {"times": times.tolist(), "teams": series}
 
 
-def _positions(names: tuple[str, ...], among: list[str]) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+def _positions(names: tuple[str, ...], among: list[str]) -> NDArray[np.intp]:
     """Where each name stands among others, or -1."""
     places = {name: i for i, name in enumerate(among)}
     return np.array([places.get(name, -1) for name in names], np.intp)

@@ -28,7 +28,6 @@ def problem_of(backend: Backend, attempt: Record) -> tuple[Record, Problem] | No
 
 
 def attempt_details(backend: Backend, attempt: Record) -> dict[str, Json]:
-    """All instances of a file share a secret, so their marks would tell a team about its next one."""
     if (found := problem_of(backend, attempt)) is None:
         return {}
     contest, problem = found
@@ -38,9 +37,14 @@ def attempt_details(backend: Backend, attempt: Record) -> dict[str, Json]:
     details["awaits_final"] = final is None and can_hand_in(problem, attempt)
     if final is None:
         return details
-    withheld = problem.curated and attempt.number and schedule.phase(contest) != "ended"
-    marked = {} if withheld or final.exact is None else {"result": result(problem, attempt, final)}
-    return details | {"submitted": final.submitted} | marked
+    if final.exact is not None and not is_withheld(contest, problem, attempt):
+        details["result"] = result(problem, attempt, final)
+    return details | {"submitted": final.submitted}
+
+
+def is_withheld(contest: Record, problem: Problem, attempt: Record) -> bool:
+    """All instances of a file share a secret, so their marks would tell a team about its next one."""
+    return bool(problem.curated and attempt.number and schedule.phase(contest) != "ended")
 
 
 def can_hand_in(problem: Problem, attempt: Record) -> bool:
@@ -51,14 +55,11 @@ def can_hand_in(problem: Problem, attempt: Record) -> bool:
 
 
 def cost(problem: Problem, attempt: Record) -> float:
-    return scores.cost(
-        problem.terms, usage(attempt), attempt.closed == "submitted" and attempt.solved is None
-    )
+    return float(scores.cost(problem.terms, usage(attempt), attempt.closed == "submitted"))
 
 
 def result(problem: Problem, attempt: Record, final: Record) -> dict[str, Json]:
     """`final` has the marks, which are null if there is no final hypothesis."""
     marks, solved = {name: getattr(final, name) for name in results.MARKS}, attempt.solved is not None
     credit = scores.credit(problem.terms, solved, None if final.exact is None else marks)
-    counts = attempt.closed != "returned"
-    return marks | {"credit": credit * counts}
+    return marks | {"credit": 0.0 if attempt.closed == "returned" else credit}

@@ -3,17 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from querylearn_schemas.protocol.bodies import COUNTERS
 
 from .contest_tables import finals, results
 from .database import NOW, Record
-from .tables import accounts, attempts, contests
+from .tables import accounts, attempts, contests, log
 
 MARKS = ("exact", "accuracy", "chance", "size", "target_size")
-_OF_ATTEMPT = ("id", "owner_id", "name", "closed", "solved", *COUNTERS)
-FIELDS = ("kind", *_OF_ATTEMPT, "submitted", *MARKS)
+_AT_ONCE = 32  # how many of an attempt's latest queries are looked at for one that is under way
 
 _FINAL = finals.c["submitted", *MARKS]
 _SHOWN = attempts.c["id", "owner_id", "name", "number", "started", "deadline", "closed", "solved", *COUNTERS]
@@ -26,13 +25,17 @@ def add(db: Connection, contest_id: str, attempt_id: str, kind: str) -> None:
     db.execute(insert(results).values(contest_id=contest_id, number=number, attempt_id=attempt_id, kind=kind))
 
 
-def between(db: Connection, contest_id: str, after: int, until: int) -> Sequence[Record]:
-    """Rows of `FIELDS`."""
-    query = select(results.c.kind, *attempts.c[_OF_ATTEMPT], *_FINAL)
-    query = query.join_from(results, attempts).outerjoin(finals).where(results.c.contest_id == contest_id)
-    return db.execute(
-        query.where(results.c.number.between(after + 1, until)).order_by(results.c.number)
-    ).all()
+def between(db: Connection, contest_id: str, after: int, until: int, kind: str) -> Sequence[Record]:
+    """The attempts that have a result of one kind. One that was given back has no other kind."""
+    query = select(*attempts.c["owner_id", "name", "number", "solved", *COUNTERS]).join_from(
+        results, attempts
+    )
+    query = query.where(results.c.contest_id == contest_id, results.c.number.between(after + 1, until))
+    if kind != "returned":
+        query = query.where(attempts.c.closed.is_distinct_from("returned"))
+    if kind == "marked":
+        query = query.add_columns(*_FINAL).join(finals, finals.c.attempt_id == attempts.c.id)
+    return db.execute(query.where(results.c.kind == kind).order_by(results.c.number)).all()
 
 
 def scored_attempts(
@@ -90,6 +93,16 @@ def set_marks(db: Connection, attempt_id: str, marks: Mapping[str, Any]) -> bool
 
 def unmarked(db: Connection, contest_id: str, before: float) -> Sequence[str]:
     """The scored attempts whose final hypothesis came before a time, and has no marks yet."""
-    query = select(attempts.c.id).join_from(finals, attempts).where(attempts.c.contest_id == contest_id)
-    query = query.where(attempts.c.number > 0, finals.c.exact.is_(None), finals.c.submitted < before)
+    scored = select(attempts.c.contest_id).where(attempts.c.id == finals.c.attempt_id, attempts.c.number > 0)
+    query = select(finals.c.attempt_id).where(finals.c.exact.is_(None), finals.c.submitted < before)
+    query = query.where(scored.scalar_subquery() == contest_id)  # a join would go through every attempt
     return db.scalars(query.order_by(finals.c.submitted)).all()
+
+
+def unanswered_eqs(db: Connection, contest_id: str, since: float, attempt_id: str = "") -> int:
+    """How many EQs, asked since a time, may yet solve a scored attempt."""
+    query = select(func.count()).join_from(attempts, log).where(attempts.c.contest_id == contest_id)
+    query = query.where(attempts.c.number > 0, attempts.c.closed.is_(None), attempts.c.deadline > since)
+    query = query.where(log.c.requests > attempts.c.requests - _AT_ONCE, log.c.time > since)
+    query = query.where(log.c.kind == "eq", func.length(log.c.answer) == 0)
+    return db.execute(query.where(attempts.c.id == attempt_id) if attempt_id else query).scalar_one()

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ..shared import echo_json, echo_table, server_option
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.group()
@@ -52,9 +55,9 @@ def echo_contest(contest: dict[str, Any], as_json: bool = False) -> None:
 
 def _terms(problem: dict[str, Any]) -> list[str]:
     budget = ", ".join(f"{most:,} {kind}" for kind, most in problem["budget"].items()) or "none"
-    notes = [
-        f"{f.replace('_', ' ')} {problem[f]}" for f in ("par", "partial_credit", "size_credit") if problem[f]
-    ]
+    par = problem["par"]
+    notes = [f"par from the baseline {par}" if isinstance(par, str) else f"par {par}"] if par else []
+    notes += [f"{f.replace('_', ' ')} {problem[f]}" for f in ("partial_credit", "size_credit") if problem[f]]
     notes += [f"release {local_time(problem['release'])}"] if problem["release"] else []
     return [budget, "void" if problem["void"] else f"{problem['points']:g}", ", ".join(notes)]
 

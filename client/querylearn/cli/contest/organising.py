@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..shared import echo_json, echo_table, json_option, server_option, usage_text
-from .group import contest, echo_contest, local_time, on_contest
+from .group import FILE, contest, echo_contest, local_time, on_contest
 
 if TYPE_CHECKING:
     from ...servers.contest import Contest
@@ -16,7 +16,7 @@ _BY_ENDING = {".json": "json", ".csv": "scores-csv"}
 
 
 @contest.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--check", is_flag=True, help="Only check the file.")
 @server_option
 @json_option
@@ -75,7 +75,7 @@ def join(contest: "Contest", team: str, invitation: str) -> None:
 
 
 @on_contest
-@click.argument("roster", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("roster", type=FILE)
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A new file.")
 @click.option("--encoding", help="Of a CSV file that is not in UTF-8.")
 @click.option("--sheet", help="Of a workbook.")
@@ -99,7 +99,7 @@ def enrol(contest: "Contest", roster: Path, output: Path | None, **options: str 
     table = csv_text([columns, *([person[column] for column in columns] for person in enrolled["entrants"])])
     with click.open_file(output or "-", "wb") as file:
         file.write(table.encode())
-    ignored = f" Columns not used: {', '.join(enrolled['ignored'])}." * bool(enrolled["ignored"])
+    ignored = f" Columns not used: {', '.join(enrolled['ignored'])}." if enrolled["ignored"] else ""
     new = sum(person["token"] is not None for person in enrolled["entrants"])
     click.echo(f"Enrolled: {len(enrolled['entrants'])}, of whom {new} have a new token.{ignored}", err=True)
 
@@ -161,9 +161,13 @@ def export(contest: "Contest", format: str | None, output: str) -> None:
     format = format or _BY_ENDING.get(ending, "json")
     if ending in _BY_ENDING and not format.endswith(ending[1:]):
         raise click.UsageError(f"the format {format} does not belong in a {ending} file")
-    data = contest.export(format)
+    described, data = contest.describe(), contest.export(format)
     with click.open_file(output, "wb") as file:
         file.write(data)
+    if described["phase"] != "ended":
+        click.echo(
+            f"These results are not final: teams may play until {local_time(described['closes'])}.", err=True
+        )
 
 
 @on_contest

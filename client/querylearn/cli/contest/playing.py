@@ -9,7 +9,7 @@ import click
 from ...learners import DEFAULT
 from ..learn import NOT_EXACT
 from ..shared import echo_json, echo_table, json_option, look_here_for, pairs, together, usage_text
-from .group import local_time, on_contest
+from .group import FILE, local_time, on_contest
 
 if TYPE_CHECKING:
     from ...servers.contest import Contest
@@ -53,9 +53,8 @@ def play(contest: "Contest", **settings: Any) -> None:
 def baseline(contest: "Contest", **settings: Any) -> None:
     """Enter a learner as an unranked baseline, and play it. This may be done before the start."""
     look_here_for(settings["learner"])
-    contest.check_play(
-        settings["learner"], settings["problems"], **settings["options"]
-    )  # before it has a row
+    # A slip is refused before the baseline has a row on the scoreboard.
+    contest.check_play(settings["learner"], settings["problems"], **settings["options"])
     _play(contest.baseline(f"baseline {settings['learner']}"), give_up=True, **settings)
 
 
@@ -68,6 +67,8 @@ def scores(contest: "Contest", as_json: bool) -> None:
         return echo_json(board)
     if board["frozen"]:
         click.echo(f"Frozen since {local_time(board['as_of'])}", err=True)
+    for notice in board["notices"]:
+        click.echo(notice, err=True)
     rows = [
         [
             team["rank"] or "",
@@ -83,7 +84,7 @@ def scores(contest: "Contest", as_json: bool) -> None:
 
 @on_contest
 @click.argument("attempt")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 def submit(contest: "Contest", attempt: str, file: Path) -> None:
     """Hand in FILE as the one final hypothesis of ATTEMPT, an id or a URL. That closes the attempt."""
     import querylearn as ql
@@ -92,7 +93,9 @@ def submit(contest: "Contest", attempt: str, file: Path) -> None:
 
 
 def _cell(score: float, solves: int, cost: float | None) -> str:
-    return f"{score:.1f} ({solves} at {cost:,.0f})" if solves else f"{score:.1f}" * bool(score)
+    if solves:
+        return f"{score:.1f} ({solves} at {cost:,.0f})"
+    return f"{score:.1f}" if score else ""
 
 
 def _play(
@@ -118,8 +121,9 @@ def _play(
             played, unsolved = played + 1, unsolved + failed
         else:
             unmarked += attempt["status"] != "returned"
-    totals = [f"Solved {played - unsolved} of {played}."] * bool(played)
-    totals += [f"Handed in and not yet marked: {unmarked}."] * bool(unmarked)
+    totals = [f"Solved {played - unsolved} of {played}."] if played else []
+    if unmarked:
+        totals.append(f"Handed in and not yet marked: {unmarked}.")
     click.echo(" ".join(totals) or "There is nothing left to play.")
     sys.exit(NOT_EXACT if unsolved else 0)
 

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..shared import echo_json, echo_table, json_option, pairs
-from .group import echo_contest, local_time, on_contest
+from .group import FILE, echo_contest, local_time, on_contest
 
 if TYPE_CHECKING:
     from ...servers.contest import Contest
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @on_contest
@@ -22,7 +20,7 @@ def announce(contest: "Contest", text: str) -> None:
 
 
 @on_contest
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 def add_problem(contest: "Contest", file: Path) -> None:
     """Add the problem whose fields are in a TOML FILE."""
     echo_contest(contest.add_problem(file))
