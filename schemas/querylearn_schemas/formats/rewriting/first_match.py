@@ -39,7 +39,7 @@ def short_list(
     fewest = len({piece.label for piece in pieces} - {UNSPECIFIED})
     with suppress(TooLarge):
         for rules in search.lists(known, budget.share(3, times=2)):
-            stalled = _LONG < 0.8 * len(best) < len(rules) or len(rules) > max(most, 0.4 * len(pieces))
+            stalled = _LONG < 0.95 * len(best) < len(rules) or len(rules) > max(most, 0.4 * len(pieces))
             best = rules if len(rules) < len(best) else best
             if len(best) == fewest or stalled:
                 break
