@@ -54,11 +54,6 @@ def of_owner(db: Connection, owner_id: str, most: int) -> Sequence[Record]:
     return db.execute(_WHOLE.where(attempts.c.owner_id == owner_id).order_by(*order).limit(most)).all()
 
 
-def last_scored(db: Connection, owner_id: str, problem: str) -> Record | None:
-    query = _WHOLE.where(attempts.c.owner_id == owner_id, attempts.c.name == problem, attempts.c.number > 0)
-    return db.execute(query.order_by(attempts.c.number.desc()).limit(1)).first()
-
-
 def close(db: Connection, attempt_id: str, reason: str) -> None:
     running = attempts.c.closed.is_(None), func.coalesce(attempts.c.deadline > NOW, True)
     db.execute(update(attempts).where(attempts.c.id == attempt_id, *running).values(closed=reason))
