@@ -7,6 +7,7 @@ import click
 
 AREAS = [
     "trees",
+    "typed_trees",
     "auto",
     "learners",
     "server",
