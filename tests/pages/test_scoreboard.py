@@ -104,3 +104,15 @@ def test_five_hundred_teams_and_fifty_problems(server, visitor):
     assert len(standings(visitor)) == 10
     page.get_by_role("link", name="Team 321").click()
     assert [row[:2] for row in visitor.rows("Instances")] == [["Team 321", "p49 #1"]]
+
+
+def test_a_par_that_is_still_missing_is_told_and_holds_back_the_grades(server, visitor):
+    visitor.refusals = {409}
+    contest = Staged(server, [KNOWN | {"par": "nobody"}])
+    [told] = contest.organise("GET", "/scoreboard")["notices"]
+    visitor.open(f"{contest.ui}/scoreboard")
+    visitor.sees(told)
+    visitor.hold(server.token)
+    page = visitor.open(f"{contest.ui}/organise")
+    visitor.press("Grades")
+    expect(page.get_by_role("alert")).to_contain_text("nobody")

@@ -33,7 +33,7 @@ function scoringFields({ points, instances, par, partial_credit, size_credit, re
     numberBox("instances", "Instances", instances, { step: 1 }),
     box("par", "Par", par, {
       parse: (text) => (isNaN(text) ? text : Number(text)),
-      hint: "a cost, or baseline NAME",
+      hint: "a cost, or a baseline's name",
     }),
     numberBox("partial_credit", "Partial credit", partial_credit, share),
     numberBox("size_credit", "Credit for size", size_credit, share),

@@ -62,6 +62,7 @@ function leaders() {
 export async function render({ contest: name }) {
   const path = `/contests/${name}`;
   const [head, status, page] = [contestHeader(), region(phaseNotice), live(load)];
+  const caveats = region((notices) => notices.map((text) => notice("warning", text)));
   const [chart, table] = [leaders(), standings(name, session.you?.id)];
   const unfrozen = h("input", { type: "checkbox", onchange: page.refresh });
   const organiser = checkbox("Show what was solved in the freeze", unfrozen);
@@ -74,11 +75,12 @@ export async function render({ contest: name }) {
     const { phase, frozen, start, freeze } = board;
     head.update(contest);
     status.update({ phase, frozen, start, freeze });
+    caveats.update(board.notices);
     organiser.hidden = !isOrganiser() || !isFrozen(board);
     chart.update(board, history);
     table.update({ ...board, scoring: contest.scoring });
   }
 
   await page.start();
-  return [head.element, status.element, organiser, chart.element, table.element];
+  return [head.element, status.element, organiser, chart.element, caveats.element, table.element];
 }
