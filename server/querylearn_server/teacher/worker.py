@@ -22,7 +22,7 @@ def main() -> None:
     if sys.platform != "win32":
         import resource
 
-        os.nice(10)  # membership queries come first
+        os.nice(5)  # membership queries come first
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the target
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         pickle.dump(_outcome(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
