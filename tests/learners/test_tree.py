@@ -165,6 +165,11 @@ def test_it_goes_by_the_prices(weights, ratio):
     assert cost(priced, weights) <= ratio * cost(plain, weights)
 
 
+def test_a_repeated_flag_does_not_take_over_a_chain():
+    run = measure(decision_list(128, 128, 101), "random", 101)
+    assert run.mq + run.eq <= 1000
+
+
 def test_suspects_shorten_the_searches_in_a_large_tree():
     run = measure(generate("tree", 128, 0, leaves=256), "random", 0)
     assert run.mq + run.eq <= 2250

@@ -48,7 +48,7 @@ def test_the_corpus_takes_at_most_2600_queries(corpus):
 
 @pytest.mark.parametrize("name", ["car.data", "salesperson.csv", "team_member.csv", "reimbursement.csv"])
 def test_tables_take_a_fraction_of_their_cases(corpus, name):
-    assert spent(ql.learn(Teacher(ql.load(corpus / "tables" / name), seed=0))) <= 600
+    assert spent(ql.learn(Teacher(ql.load(corpus / "tables" / name), seed=0), "tree")) <= 450
 
 
 def test_sets_of_categories_are_pieced_together():

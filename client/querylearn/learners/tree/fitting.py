@@ -12,7 +12,7 @@ from .ranking import Ranking
 from .sample import Sample
 
 _SMALL = 32  # a subtree with more edges is reviewed only when they, or its smaller branch, grow by _GROWTH
-_GROWTH = 1.12
+_GROWTH = 1.12  # at 1.4, chains take a fifth more queries and come out larger
 
 _Plan = list[Node | tuple[int, Part, Fork | None]]  # in preorder: a subtree, or a test and its predecessor
 

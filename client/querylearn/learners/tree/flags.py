@@ -18,6 +18,8 @@ _PARTNERS = 1024  # the latest points among which the nearest is sought
 
 
 class FlagSample(Sample):
+    splits_evenly = True
+
     def __init__(self, seen: Evidence) -> None:
         self.f, self._seen = seen.f, seen
 

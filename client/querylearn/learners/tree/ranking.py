@@ -12,8 +12,8 @@ from .sample import Sample
 
 _OWN_EDGE = 0.7  # a variable near the root is on many paths, and so gathers edges
 _ODDS = 1.5  # against one more edge on the same side by chance; below 2, as edges found nearby share bits
-_RIVALS = 3
-_MARGIN = 2.0  # by which a rival's score may fall short of the best
+_RIVALS = 3  # with one, chains take a fifth more queries
+_MARGIN = 2.0  # by which a rival's score may fall short of the best; with no limit, large trees do worse
 
 
 class Ranking:
@@ -41,6 +41,8 @@ class Ranking:
                 if variable in self._needed:
                     self._parted_by.append(parting)
                 loss = (len(group) - 1) * log(_ODDS) + log(1 + _ODDS ** (1 - len(group)))
+                if sample.splits_evenly:  # then the others earn what they do not lose, and this one nothing
+                    self._scores[variable] -= loss - log(2)
                 for other in bits_of(parting):
                     self._scores[other] -= loss
 

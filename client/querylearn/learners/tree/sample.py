@@ -26,6 +26,7 @@ class Sample(ABC):
     also_cut_by: Mapping[int, list[int]] = {}  # for an edge that several variables cut, all but its own
     dropped = 0  # the edges that a leaf may hold after all
     overlapping = False  # whether two values of a leaf can be right at one point
+    splits_evenly = False  # whether each variable holds in half of any leaf, as a flag does
     revision = 0  # it rises when points that were already known get another meaning
 
     @abstractmethod

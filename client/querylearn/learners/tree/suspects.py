@@ -5,7 +5,7 @@ from collections import defaultdict
 from .nodes import Fork, Node
 
 _NEARBY = 0.2  # the weight of a variable at the last turning, where all variables share a weight of 1
-_FADING = 0.6  # for each turning further up
+_FADING = 0.6  # for each turning further up; large trees take more queries at 0.4 and at 0.8
 
 
 def association(some: int, others: int, some_in: int, others_in: int) -> float:

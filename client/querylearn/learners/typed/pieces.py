@@ -15,7 +15,7 @@ from .roundness import between, roundest
 _CLOSER = 0.3  # each probe's distance, relative to the last on that side
 _PROBES = 24  # on each side
 _REACH = 1000  # of the first probe along an input with no bound, unless the point itself is further from 0
-_FEW_STEPS = 3
+_FEW_STEPS = 3  # rounding that leaves an exact line no more often is a few thresholds instead
 _CHECKS = (0.83, 0.41, 0.62, 0.19)  # where in a run of rounded values to look for a step that is out of line
 
 

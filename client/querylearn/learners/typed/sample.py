@@ -21,7 +21,6 @@ from .categories import CategorySets, regroupings
 from .routes import Bisection, Step, Unchanged
 
 _WITNESSES = 64  # the latest points of each value, which guide a search
-_KNOWN = 1.0  # the weight of all of an input's known thresholds, where its new ones have 1
 
 
 class TypedSample(Sample):
@@ -208,7 +207,7 @@ class TypedSample(Sample):
             else:
                 weight = prior * one.share(KeySet.between(a + 1, b)) / whole + 1e-12
                 if a + 1 == b and (variable := variables.get(KeySet((b,)))) is not None:
-                    weight += near[variable] + _KNOWN * prior / (len(thresholds) + 1)
+                    weight += near[variable] + prior / (len(thresholds) + 1)  # as likely as a new one
             weight *= association(len(some), len(others), bisect_left(some, b), bisect_left(others, b))
             steps.append(Step(position, a, b, weight) if first < last else Step(position, b, a, weight))
         yield from steps if first < last else reversed(steps)
