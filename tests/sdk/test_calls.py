@@ -3,7 +3,6 @@
 import json
 import shutil
 import threading
-from collections import Counter
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -13,7 +12,9 @@ import pytest
 import querylearn as ql
 from examples.legacy_function import FLAGS, shipping
 from querylearn.boxes import calling
+from querylearn.oracles.testing import enumeration
 from tests import truth
+from tests.sdk import flaky
 from tests.sdk.boxes import logged
 
 TABLE = [shipping(*map(int, x)) for x in truth.points(8)]
@@ -47,7 +48,7 @@ def test_every_case_is_tried_only_if_the_budget_allows(calls, status):
 
 
 @pytest.mark.parametrize("crash_at", [3, 60, 700])
-def test_after_a_crash_only_a_few_rechecks_are_paid_again(crash_at, tmp_path):
+def test_a_crash_and_a_resume_cost_no_more_than_one_run(crash_at, tmp_path):
     def run(function, **settings):
         return ql.learn(ql.BlackBox(function, 30, epsilon=0.01), **settings)
 
@@ -61,7 +62,7 @@ def test_after_a_crash_only_a_few_rechecks_are_paid_again(crash_at, tmp_path):
         run(first, transcript=tmp_path / "run")
     rest = run(second, transcript=tmp_path / "run")
     assert rest.hypothesis == whole.hypothesis
-    assert 0 < crash_at + len(second.calls) - whole.usage["calls"] <= 8
+    assert crash_at + len(second.calls) == whole.usage["calls"]
 
 
 def test_answers_from_a_transcript_are_a_proof_only_for_a_named_version(tmp_path):
@@ -101,7 +102,8 @@ def test_another_function_is_found_out_and_spoils_no_transcript(tmp_path):
 def test_one_box_resumes_its_own_run_to_a_proof():
     box = ql.BlackBox(function := logged(shipping), FLAGS)
     assert ql.learn(box, budget={"calls": 40}).status == "budget"
-    assert ql.learn(box).exact and max(Counter(function.calls).values()) == 2
+    assert ql.learn(box).exact and len(function.calls) == ql.learn(ql.BlackBox(shipping, FLAGS)).usage["calls"]
+    assert ql.learn(box).usage["calls"] == 0
 
 
 def test_a_released_boxs_transcript_resumes(tmp_path):
@@ -171,12 +173,12 @@ def test_a_flaky_box_is_reported_with_its_case_and_is_never_exact(n, tmp_path):
     for seed in range(8):
         rng, answers = Random(seed), {}
 
-        def flaky(x, rng=rng, answers=answers):
+        def slipping(x, rng=rng, answers=answers):
             value = (x[0] & x[4] | x[8]) ^ (rng.random() < 0.01)
             answers.setdefault("".join(map(str, x)), set()).add(value)
             return value
 
-        result = ql.learn(ql.BlackBox(flaky, n, "boolean"), transcript=tmp_path / str(seed))
+        result = ql.learn(ql.BlackBox(slipping, n, "boolean"), transcript=tmp_path / str(seed))
         (case,) = (point for point, values in answers.items() if len(values) > 1)
         assert result.status == "inconsistent" and case in result.reason
     steady = ql.BlackBox(lambda x: x[0] & x[4] | x[8], n, "boolean")
@@ -191,10 +193,55 @@ def test_any_one_slip_that_would_get_a_rule_of_its_own_is_caught():
         assert result.status == "inconsistent", slip
 
 
+@pytest.mark.parametrize(
+    ("function", "inputs", "slips"),
+    [
+        (lambda x: x >= 300, {"x": range(700)}, [[299], [300]]),
+        (lambda x: x in (0, 1, 699), {"x": range(700)}, [[0], [1], [699]]),
+        (lambda x, y: x >= 300 + y, {"x": range(400), "y": bool}, [[300, True], [300, False]]),
+        (lambda x: x == "k9", {"x": [f"k{i}" for i in range(600)]}, [["k9"], ["k10"]]),
+        (lambda **x: all(x.values()), dict.fromkeys("abcdefgh", bool), [[True] * 8]),
+    ],
+)
+def test_one_slip_that_leaves_tidy_rules_is_caught(function, inputs, slips):
+    for slip in slips:
+        waiting = [dict(zip(inputs, slip, strict=True))]
+
+        def slips_once(waiting=waiting, **case):
+            return function(**case) ^ (case in waiting and bool(waiting.pop()))
+
+        box = ql.BlackBox(slips_once, inputs)
+        assert ql.learn(box).status == "inconsistent", slip
+        assert ql.learn(box).status == "inconsistent"
+
+
+@pytest.mark.parametrize("shape", flaky.SHAPES)
+def test_no_run_on_a_flaky_box_is_exact_and_wrong(shape):
+    ended = flaky.outcomes(shape, 0.01, range(10)) + flaky.outcomes(shape, 0.05, range(10))
+    assert ended["inconsistent"] and ended.keys() <= {"exact", "inconsistent"}
+
+
+@pytest.mark.parametrize(
+    ("seconds", "settings", "budget", "status"),
+    [
+        (0.05, {}, None, "sampled"),
+        (0.001, {}, None, "exact"),
+        (0.05, {"enumerate_up_to": 16}, None, "exact"),
+        (0.05, {}, {"calls": 9000}, "exact"),
+    ],
+)
+def test_a_slow_box_is_enumerated_only_on_request(seconds, settings, budget, status, monkeypatch):
+    function = logged(lambda x: x >= 18)
+    monkeypatch.setattr(enumeration, "monotonic", lambda: seconds * len(function.calls))
+    result = ql.learn(ql.BlackBox(function, {"x": range(6000)}, epsilon=0.01, **settings), budget=budget)
+    assert result.status == status and result.hypothesis.values([[17], [18]]) == [0, 1]
+    assert result.exact or (len(function.calls) < 1500 and "enumerate_up_to=16" in result.reason)
+
+
 def test_a_comparison_sees_a_flaky_box_and_pays_for_no_case_twice():
     rng = Random(0)
-    flaky = ql.BlackBox(lambda x: x[0] ^ (rng.random() < 0.02), 8, "boolean")
-    assert ql.compare(flaky, "tree").runs[0].status == "inconsistent"
+    slipping = ql.BlackBox(lambda x: x[0] ^ (rng.random() < 0.02), 8, "boolean")
+    assert ql.compare(slipping, "tree").runs[0].status == "inconsistent"
     box = ql.BlackBox(function := logged(shipping), FLAGS, rechecks=0)
     runs = ql.compare(box, ["tree", "cdnf"]).runs
     assert [(run.status, run.usage["calls"]) for run in runs] == [("exact", 256)] * 2

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import Counter
 from pathlib import Path
+from select import select
 
 import pytest
 from click.testing import CliRunner
@@ -142,6 +143,16 @@ def test_a_program_that_dies_is_started_again_and_none_is_left_running():
     assert first != second
 
 
+def test_a_programs_children_end_with_it(tmp_path):
+    os.mkfifo(held := tmp_path / "held")
+    reader = os.open(held, os.O_RDONLY | os.O_NONBLOCK)
+    start = f"import subprocess; subprocess.Popen(['sleep', '60'], stdout=open('{held}', 'w')); print(1)"
+    with ql.BlackBox(program(start), INPUTS) as box:
+        assert box.mq(CASES[0]) == 1 and not select([reader], [], [], 0)[0]
+    assert select([reader], [], [], 20)[0]  # the pipe has lost its last writer
+    os.close(reader)
+
+
 def test_an_endpoints_refusal_can_be_an_outcome_and_its_key_is_never_shown(monkeypatch):
     def strict(age, region, key):
         if int(age) > 100:
@@ -160,7 +171,7 @@ def test_an_endpoints_refusal_can_be_an_outcome_and_its_key_is_never_shown(monke
     assert not any("Authorization" in headers for _, headers in server.requests)
 
 
-def test_a_run_survives_kill_9_and_repeats_no_finished_call(folder):
+def test_a_run_survives_kill_9_and_repeats_no_finished_call_but_its_rechecks(folder):
     halfway, calls = threading.Event(), Counter()
 
     def served(**case):
@@ -173,7 +184,7 @@ def test_a_run_survives_kill_9_and_repeats_no_finished_call(folder):
 
     with endpoint(served) as server:
         Path("box.toml").write_text(
-            f'url = "{server.url}"\nworkers = 4\nrechecks = 0\n[inputs]\n' + Path("inputs.toml").read_text()
+            f'url = "{server.url}"\nworkers = 4\n[inputs]\n' + Path("inputs.toml").read_text()
         )
         command = [
             str(Path(sys.executable).with_name("querylearn")),
@@ -188,4 +199,5 @@ def test_a_run_survives_kill_9_and_repeats_no_finished_call(folder):
         process.wait()
         result = ql.learn(ql.load_box("box.toml"), transcript="run.jsonl")
     assert result.hypothesis.values(CASES) == [fee(**case) for case in CASES]
-    assert calls.total() == len(CASES) + 1  # the call that was under way
+    whole = ql.learn(ql.BlackBox(fee, INPUTS, workers=4))
+    assert calls.total() == whole.usage["calls"] + 1  # the call that was under way

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import threading
 import weakref
@@ -28,7 +29,9 @@ class _Process:
     def __init__(self, command: Sequence[str], folder: Path | None) -> None:
         environment = os.environ | {"PYTHONUNBUFFERED": "1"}
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder, env=environment)
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, cwd=folder, env=environment, start_new_session=True
+        )
         self._cases: SimpleQueue[bytes] = SimpleQueue()
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         threading.Thread(
@@ -65,6 +68,9 @@ def _end(process: subprocess.Popen[bytes], cases: SimpleQueue[bytes]) -> None:
     cases.put(b"")
     with suppress(subprocess.TimeoutExpired):
         process.wait(_EXIT_SECONDS)
+    if hasattr(os, "killpg"):  # its children too, except on Windows
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.wait()
 

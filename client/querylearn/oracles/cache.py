@@ -1,5 +1,6 @@
 """The values that have been paid for."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from querylearn_schemas.protocol.errors import within
 from querylearn_schemas.protocol.fields import Json
 
 Labelled = tuple[Point, Value]  # a point and the target's value there
+Dispute = tuple[Json, Json, Json]  # a point, and two values that were given for it
 
 _LARGE = 1000  # points in a batch
 _MOST_SHELVED = 2**19
@@ -33,6 +35,8 @@ class Cache:
         self._description = description
         self._values: dict[Point, Value] = {}
         self.unspecified: set[Point] = set()  # the points that are known to lie outside `care`
+        self.repeats = Counter[Point]()  # how often a point was asked again, and gave the same value
+        self.disputed: Dispute | None = None
         self.shelf: list[tuple[Sequence[Json], list[Json]]] = []  # only for points that `reserve` accepted
         self._hashes: NDArray[np.int64] | None = None  # sorted; of every point known or reserved
 

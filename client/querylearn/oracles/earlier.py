@@ -5,6 +5,7 @@ A "yes" is a proof only for the target that it was given for, so it is asked aga
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from querylearn_schemas.model.concepts import Concept
@@ -16,9 +17,7 @@ from querylearn_schemas.model.transcript import Entry, read_entry
 from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json
 
-from .cache import Labelled, labelled
-
-Dispute = tuple[Json, Json, Json]  # a point, and two values that were given for it
+from .cache import Dispute, Labelled, labelled
 
 _FIRST_HASH = re.compile("[0-9a-f]{64}")  # release 0.1.0's name for a teacher's target
 _LATER_HASH = re.compile(r"\w+:[0-9a-f]{64}")
@@ -37,7 +36,7 @@ class EarlierAnswers:
         self.values: dict[Point, Value] = {}
         self.unspecified: set[Point] = set()
         self.vouched: set[Point] = set()  # points whose answers name this very target
-        self.confirmed: set[Point] = set()  # points that gave the same value when they were asked again
+        self.repeats = Counter[Point]()  # how often a point was asked again, and gave the same value
         self.disputed: Dispute | None = None
         self._counterexamples: list[tuple[Labelled, Example]] = []
         self._accepted: list[tuple[str, Json]] = []
@@ -60,7 +59,7 @@ class EarlierAnswers:
                     raise InvalidInput(f"point {example.point} has two different values")
                 self.disputed = example.point, self._lattice.dump(first), example.value
             elif recheck:
-                self.confirmed.add(point)
+                self.repeats[point] += 1
             if certain:
                 self.vouched.add(point)
             if entry.kind in ("eq", "sq"):

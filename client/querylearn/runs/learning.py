@@ -14,7 +14,7 @@ from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.fields import Json
 
-from ..errors import GaveUp
+from ..errors import GaveUp, Inconsistent
 from ..hypothesis import Hypothesis
 from ..learners import DEFAULT
 from ..learners.conclusion import STOPS, Conclusion, cut_short
@@ -123,7 +123,7 @@ def _hint(metered: Metered) -> str:
 def _stopped(stop: BaseException, metered: Metered) -> Conclusion:
     """A hypothesis that was passing its random tests keeps what they have earned."""
     earned = metered.tester and metered.tester.guarantee
-    if not (earned and earned.passed):
+    if isinstance(stop, Inconsistent) or not (earned and earned.passed):
         return cut_short(_best(metered), stop)
     ended = cut_short(earned.hypothesis, stop)
     return ended._replace(reason=f"{ended.reason}; {earned}".removeprefix("; "), findings=earned.to_json())

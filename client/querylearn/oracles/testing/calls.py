@@ -1,5 +1,6 @@
-"""The calls that testing makes: in steps that fit the budget, and again where an answer is in doubt."""
+"""The calls that testing makes, in steps that fit the budget."""
 
+import math
 from collections.abc import Generator, Iterator, Sequence
 from itertools import islice
 from typing import Protocol
@@ -7,13 +8,10 @@ from typing import Protocol
 from querylearn_schemas.model.description import Description
 from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Value
-from querylearn_schemas.protocol.fields import Json
 
-from ...errors import Contradiction, Inconsistent
 from ..buyer import Buyer
 from ..cache import Cache
-from ..earlier import Dispute, EarlierAnswers
-from .settings import Testing, close
+from ..earlier import EarlierAnswers
 
 # A step is this share of what has passed, so no more than that is spent past an error. Where calls go side by
 # side, each step ends in a wait for its slowest, so there the steps grow faster.
@@ -32,9 +30,17 @@ class CachedSource(Protocol):
 
 
 class Calls:
-    def __init__(self, oracle: CachedSource, settings: Testing) -> None:
-        self._oracle, self._settings = oracle, settings
-        self._confirmed = set(oracle.earlier.confirmed)
+    def __init__(self, oracle: CachedSource) -> None:
+        self._oracle = oracle
+
+    @property
+    def spent(self) -> int:
+        return self._oracle.buyer.account.usage["mq"]
+
+    @property
+    def has_own_budget(self) -> bool:
+        """Whether the user has limited the calls, whatever limit the oracle has."""
+        return min(map(self._oracle.buyer.account.left, ("mq", "calls"))) < math.inf
 
     @property
     def left(self) -> float:
@@ -64,38 +70,3 @@ class Calls:
             yield batch
             passed += len(batch)
         return True
-
-    def confirm(self, points: Sequence[Point]) -> None:
-        """Ask again about those that have been asked about only once."""
-        for batch, dispute, entry in self._again([point for point in points if point not in self._confirmed]):
-            self._oracle.buyer.account.record(entry)
-            if dispute:
-                raise Inconsistent(*dispute)
-            self._confirmed.update(batch)
-
-    def check_transcript(self, points: Sequence[Point]) -> None:
-        """Ask again about earlier answers. Another box's answer must not get into their transcript."""
-        if self._oracle.earlier.disputed:
-            raise Inconsistent(*self._oracle.earlier.disputed)
-        for _, dispute, entry in self._again(points):
-            if dispute:
-                point, was, now = dispute
-                reason = f"its value is {now!r}, and in the transcript {was!r}; is that of another target?"
-                raise Contradiction(point, reason)
-            self._oracle.buyer.account.record(entry)
-
-    def _again(self, points: Sequence[Point]) -> Iterator[tuple[Sequence[Point], Dispute | None, Json]]:
-        if not (points and self._settings.rechecks):
-            return
-        inputs, outputs = self._oracle.description.inputs, self._oracle.description.outputs
-        now, before = self._oracle.cache.values, self._oracle.earlier.values
-        for batch, values, entry in self._oracle.buyer.values(points, inputs.dump):
-            firsts = [now[point] if point in now else before[point] for point in batch]
-            disputes = (
-                (inputs.dump(point), outputs.dump(first), outputs.dump(second))
-                for point, first, second in zip(batch, firsts, values, strict=True)
-                if not close(first, second, self._settings.tolerance)
-            )
-            if not (dispute := next(disputes, None)):
-                entry["values"] = list(map(outputs.dump, firsts))  # they agree within the tolerance
-            yield batch, dispute, entry | {"recheck": True}

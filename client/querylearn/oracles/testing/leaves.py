@@ -75,14 +75,6 @@ def region_of(leaf: Leaf, inputs: Inputs) -> Region:
     return tuple(region)
 
 
-def lone_point(leaf: Leaf, inputs: Inputs) -> Point | None:
-    """A leaf's point, if it has only one."""
-    region = region_of(leaf, inputs)
-    return (
-        inputs.point_of([keys.first for keys in region]) if all(keys.count == 1 for keys in region) else None
-    )
-
-
 @dataclass
 class _Progress:
     supply: Iterator[Point]

@@ -9,7 +9,7 @@ from typing import Any
 from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 
-MOST_ENUMERATED = 24
+USUALLY_ENUMERATED, MOST_ENUMERATED = 16, 24
 ROUNDING = 1e-14  # of a float's size: what a few dozen operations on doubles can lose
 
 
@@ -18,7 +18,8 @@ class Testing:
     """Random tests go on until, with probability 1 − `delta`, the error is at most `epsilon`.
 
     `cases` are known inputs: points, a DataFrame, or the path of a CSV file or workbook. `distribution` draws
-    one point from a `random.Random`. Up to 2 ** `enumerate_up_to` cases are all tried, if the budget allows.
+    one point from a `random.Random`. Up to 2 ** `enumerate_up_to` cases are all tried, if the budget allows;
+    with None, up to 2 ** 16, unless there is no budget and that would take minutes longer than testing.
     `rechecks` random answers are asked for again; with 0, no answer ever is.
     """
 
@@ -27,7 +28,7 @@ class Testing:
     cases: Any = field(default=None, repr=False, compare=False)
     distribution: Callable[[Random], Any] | None = None
     tests_per_leaf: int = 40
-    enumerate_up_to: int = 16
+    enumerate_up_to: int | None = None
     rechecks: int = 8
     tolerance: float = 1e-9
     seed: int = 0
@@ -40,13 +41,15 @@ class Testing:
         for name in ("epsilon", "delta"):
             if not (isinstance(chance := getattr(self, name), float) and 0 < chance < 1):
                 raise InvalidInput(f"expected a number between 0 and 1, got {excerpt(chance)}", name)
-        for name in ("tests_per_leaf", "enumerate_up_to", "rechecks"):
+        for name in ("tests_per_leaf", "rechecks"):
             check_count(getattr(self, name), name)
+        if self.enumerate_up_to is not None:
+            check_count(self.enumerate_up_to, "enumerate_up_to")
         if type(self.seed) is not int:
             raise InvalidInput(f"expected an integer, got {excerpt(self.seed)}", "seed")
         if not (self.distribution is None or callable(self.distribution)):
             raise InvalidInput(f"expected a function, got {excerpt(self.distribution)}", "distribution")
-        if self.enumerate_up_to > MOST_ENUMERATED:
+        if (self.enumerate_up_to or 0) > MOST_ENUMERATED:
             raise LimitExceeded(f"at most 2 ** {MOST_ENUMERATED} cases can be enumerated", "enumerate_up_to")
         if not (isinstance(self.tolerance, int | float) and 0 <= self.tolerance < math.inf):
             raise InvalidInput(f"expected a number from 0 up, got {excerpt(self.tolerance)}", "tolerance")

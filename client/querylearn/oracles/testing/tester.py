@@ -5,7 +5,6 @@ each of its leaves, and last the random tests, which alone earn a guarantee. Tes
 """
 
 from collections.abc import Generator, Iterator
-from functools import cached_property
 from itertools import islice
 from random import Random
 
@@ -16,20 +15,23 @@ from querylearn_schemas.protocol.errors import BudgetExceeded, within
 
 from .calls import CachedSource, Calls
 from .cases import read_known_cases, read_point
-from .enumeration import lone_points, scattered
+from .doubts import lone_points, witnesses
+from .enumeration import Enumeration
 from .guarantee import Guarantee, tests_needed
 from .judging import Judge
-from .leaves import Leaf, LeafTests, leaves_of, lone_point
-from .settings import Testing
+from .leaves import Leaf, LeafTests, leaves_of
+from .rechecks import Rechecks
+from .settings import USUALLY_ENUMERATED, Testing
 
 Batches = Generator[list[Point], None, None]  # each must pass before the next is asked for
 
 _LATEST = 256  # known points that every hypothesis is tried on first, which is free
 _DEEPEST = 8  # times `tests_per_leaf`: the most that a leaf gets when leaves are few
 _RANDOM_SHARE = 0.15  # of a tight budget, kept for the random tests
-_RECHECK_SHARE = 1 / 16  # of the cases: the room for rechecks that enumeration needs
+_FEW_WITNESSES = 4  # a proof confirms a threshold's side, or a category, that has no more cases than this
 _FEWEST_CASES = 100  # known cases that can stand for a distribution
 _TIES = ", except that the box rounds exact halves either way, so those may differ in the last digit"
+_TOO_SLOW = f"; the box is too slow to try every case, which enumerate_up_to={USUALLY_ENUMERATED} would do"
 _DRAWN = 256  # random points that are made at a time
 
 
@@ -37,8 +39,10 @@ class Tester:
     __test__ = False  # pytest would take it for a test
 
     def __init__(self, oracle: CachedSource, settings: Testing) -> None:
-        self._oracle, self.settings, self._calls = oracle, settings, Calls(oracle, settings)
+        self._oracle, self.settings, self._calls = oracle, settings, Calls(oracle)
         self._inputs = oracle.description.inputs
+        self._rechecks = Rechecks(oracle, settings, self._calls)
+        self._enumeration = Enumeration(self._inputs, settings, self._calls)
         self._rng, self._budget = Random(settings.seed), self._calls.left
         self.seen: dict[Point, None] = {}  # the points asked about in this run, in order
         self.guarantee: Guarantee | None = None  # of the hypothesis under test, or just accepted
@@ -49,20 +53,18 @@ class Tester:
         self._seeds, self._unused = iter(cases[:seeds]), cases[seeds:]
         self._leaf_tests = LeafTests(self._inputs, settings.seed)
         self._sampled = 0  # hypotheses that have had random tests
-        self._started = self._spot_checked = self._skimped = False
+        self._leaves_lack_tests = False
 
     def refute(self, kind: HypothesisQuery, hypothesis: Concept) -> Point | None:
         self.guarantee = None
-        if not self._started:
-            self._calls.check_transcript(self._few(self._calls.second_hand))
-            self._started = True
+        self._rechecks.start()
         judge = Judge(kind, hypothesis, self._oracle.description, self.settings.tolerance)
         if judge.rounds:
             judge.forgive_known_ties(seen := list(self.seen), self._oracle.at(seen))
         for points in self._plan(judge):
             if wrong := self._specified(judge.wrong(points, self._oracle.at(points))):
                 self.guarantee = None
-                self._calls.confirm(wrong[: self._calls.left > 0])
+                self._rechecks.confirm(wrong[: self._calls.left > 0])
                 return wrong[0]
         if judge.forgives_ties and not self.guarantee:
             self.caveat = f"{self.caveat or 'it fits every case'}{_TIES}"
@@ -74,40 +76,34 @@ class Tester:
     def _plan(self, judge: Judge) -> Batches:
         hypothesis = judge.hypothesis
         yield list(islice(reversed(self.seen), _LATEST))
-        total, known = self._inputs.count, self._calls.known
-        if total <= 2**self.settings.enumerate_up_to and (
-            len(known) == total or total - len(known) + total * _RECHECK_SHARE <= self._calls.left
-        ):
-            yield from self._enumerate(hypothesis)
+        if self._enumeration.is_affordable and (yield from self._enumeration.batches(self._needed)):
+            self._confirm_proof(hypothesis)
             return
         yield from self._calls.in_steps(self._seeds, self._keep)
         yield from self._test_leaves(leaves := leaves_of(hypothesis, self._inputs))
         yield list(self.seen)
-        self._recheck(self._alone_in(leaves))
+        self._rechecks.confirm(point for point in witnesses(leaves, self._inputs, 1) if point in self.seen)
         yield from self._sample(hypothesis, _TIES * judge.forgives_ties)
         known = self._calls.known  # what other runs paid for comes last, so that a resumed run retraces them
         yield self._specified(judge.wrong(list(known), known.values()))[:1]
-        if self._skimped or not (self.guarantee and self.guarantee.passed):
+        self._rechecks.confirm_at_random(list(self.seen))
+        if self._leaves_lack_tests or not (self.guarantee and self.guarantee.passed):
             raise BudgetExceeded("the budget ran out before each leaf had its tests")
-        self.caveat = str(self.guarantee)
+        self.caveat = str(self.guarantee) + _TOO_SLOW * self._enumeration.too_slow
 
     def _specified(self, points: list[Point]) -> list[Point]:
         now, before = self._oracle.cache.unspecified, self._oracle.earlier.unspecified
         return [point for point in points if point not in now and point not in before]
 
-    @cached_property
-    def _every_case(self) -> Iterator[Point]:
-        return scattered(self._inputs)
-
-    def _enumerate(self, hypothesis: Concept) -> Batches:
-        if not (yield from self._calls.in_steps(self._every_case)):
-            del self._every_case  # it has skipped what the budget did not cover
-            raise BudgetExceeded("the budget ran out before every case was tried")
-        yield list(self._inputs.every_point())
-        if isinstance(hypothesis, TypedConcept) and hypothesis.formulas:
-            self._recheck(self._alone_in(leaves_of(hypothesis, self._inputs)))
-        else:
-            self._recheck(lone_points(self._inputs, self._calls.known))
+    def _confirm_proof(self, hypothesis: Concept) -> None:
+        leaves = leaves_of(hypothesis, self._inputs)
+        doubted = list(witnesses(leaves, self._inputs, 1))
+        if not (isinstance(hypothesis, TypedConcept) and hypothesis.formulas):
+            doubted += lone_points(self._inputs, self._calls.known)
+        doubted += witnesses(leaves, self._inputs, _FEW_WITNESSES)
+        self._rechecks.confirm(doubted)
+        self._rechecks.confirm_at_random(list(self.seen))
+        self._rechecks.confirm_small_box(doubted)
         self.caveat = None
         if old := len(self._calls.second_hand):
             self.caveat = (
@@ -127,23 +123,9 @@ class Tester:
         """Where leaves are few, they get about as many tests in all as the random ones will be."""
         least = self.settings.tests_per_leaf
         if not (yield from self._calls.in_steps(self._leaf_tests.up_to(least, leaves), self._keep)):
-            self._skimped = True
+            self._leaves_lack_tests = True
         most = min(_DEEPEST * least, self._needed // len(leaves))
         yield from self._calls.in_steps(self._leaf_tests.up_to(most, leaves), self._keep)
-
-    def _alone_in(self, leaves: list[Leaf]) -> list[Point]:
-        """The points that have a leaf to themselves."""
-        return [point for leaf in leaves if (point := lone_point(leaf, self._inputs)) in self.seen]
-
-    def _recheck(self, doubtful: list[Point]) -> None:
-        self._calls.confirm(doubtful)
-        if not self._spot_checked:
-            self._calls.confirm(self._few(list(self.seen)))
-            self._spot_checked = True
-
-    def _few(self, points: list[Point]) -> list[Point]:
-        count = min(self.settings.rechecks, len(points), self._calls.left / 2)
-        return Random(self.settings.seed).sample(points, int(count))
 
     def _sample(self, hypothesis: Concept, proviso: str) -> Batches:
         """The hypothesis seeds the tests, so they are fresh for a new one and free for an old one."""
@@ -155,7 +137,7 @@ class Tester:
             cases = "cases from the given distribution" if self.settings.distribution else "random cases"
         self._sampled += 1
         self.guarantee = guarantee = Guarantee(hypothesis, self._sampled, self.settings.delta, cases, proviso)
-        for batch in self._calls.in_steps(points):
+        for batch in self._calls.in_steps(points, min(self._rechecks.random_owed, self._calls.left / 2)):
             yield batch
             guarantee.passed += len(batch)
 
