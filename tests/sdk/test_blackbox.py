@@ -59,7 +59,7 @@ def test_the_error_is_small_under_the_callers_distribution():
 
 def test_a_value_of_the_wrong_kind_names_the_point():
     with pytest.raises(ql.InvalidInput, match="value at 01 does not fit outputs='labels'"):
-        ql.BlackBox(lambda x: 0.5, 2).mq("01")
+        ql.BlackBox(lambda x: 0.5, 2, "labels").mq("01")
 
 
 def test_a_person_is_asked_again_after_a_slip_and_may_leave(monkeypatch, capsys):

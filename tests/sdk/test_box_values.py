@@ -12,6 +12,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import querylearn as ql
+from tests.sdk.boxes import logged
 
 
 class Tier(enum.Enum):
@@ -112,6 +113,50 @@ class Parcel:
 )
 def test_each_form_of_output(answer, outputs, value):
     assert ql.BlackBox(lambda x: answer, 1, outputs).mq("0") == value
+
+
+def postage(kg):
+    if kg > 900:
+        raise ValueError("too heavy")
+    return 4 if kg < 100 else round(2.5 + 0.1 * kg, 2)
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+@pytest.mark.parametrize(
+    "function", [postage, lambda kg: 3 * max(kg, 100), lambda kg: Decimal("0.25") * kg if kg > 700 else 0]
+)
+def test_unstated_outputs_that_are_amounts_get_formulas_and_resume(function, workers, tmp_path):
+    def run(calls):
+        box = ql.BlackBox(counted, {"kg": range(1000)}, raises=ValueError, workers=workers, version="1")
+        return ql.learn(box, budget={"calls": calls}, transcript=tmp_path / "run")
+
+    counted = logged(function)
+    results = [run(calls) for calls in (2, 30, 2000, 2000)]
+    found, truth = results[-1].hypothesis, [float(function(kg)) for kg in range(901)]
+    assert results[-1].exact and "× kg" in str(found) and found.outputs.to_json() == {"type": "numbers"}
+    assert found.values([[kg] for kg in range(901)]) == truth and (function is postage) == (not found([901]))
+    assert sum(result.usage["calls"] for result in results) == len(counted.calls) < 1040
+
+
+def test_unstated_integers_stay_labels_on_flags_and_where_they_are_few():
+    for box in (
+        ql.BlackBox(lambda x: int("".join(map(str, x)), 2), 5),
+        ql.BlackBox(lambda x: x // 40, {"x": range(99)}),
+    ):
+        assert ql.learn(box).hypothesis.outputs.to_json() == {"type": "labels"}
+
+
+def test_unstated_amounts_can_be_asked_for_and_compared():
+    box = ql.BlackBox(postage, {"kg": range(1000)}, raises=ValueError)
+    assert box.mq([[950], [5]]) == ["raises ValueError", 4] and box.mq([[950], [101]]) == [None, 12.6]
+    (run,) = ql.compare(ql.BlackBox(postage, {"kg": range(300)}), "auto").runs
+    assert run.status == "exact" and run.result.hypothesis([101]) == 12.6
+
+
+@pytest.mark.parametrize("order", [["0", "1"], ["1", "0"]])
+def test_amounts_among_text_are_refused(order):
+    with pytest.raises(ql.InvalidInput, match="mixes amounts with labels"):
+        ql.BlackBox(lambda x: 0.5 if x[0] else "none", 1).mq(order)
 
 
 def test_floats_that_differ_within_the_tolerance_are_one_value():

@@ -6,6 +6,7 @@ from dataclasses import fields
 from typing import Any, Self
 
 from querylearn_schemas.model.description import Description
+from querylearn_schemas.model.inputs import Inputs
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 
 from ..oracles.metered import Metered
@@ -14,7 +15,7 @@ from ..oracles.testing.settings import check_count
 from .calling import Caller, Policy
 from .conventions import BATCHED, as_call
 from .inputs import names_flags, read_inputs
-from .outputs import Outputs, outputs_of
+from .outputs import Outputs, UnstatedOutputs, annotated_outputs
 from .service import Service
 
 MAX_WORKERS = 256
@@ -27,9 +28,9 @@ class BlackBox(Metered):
     `inputs` map each name to its values: bool, a range, a list, an Enum, a declaration and so on. They may
     also be a list of inputs' JSON, a DataFrame, the names or the count of flags, or left to the annotations.
     `outputs` is "boolean", "labels", "numbers" or any lattice's JSON; a list of those for a tuple; or a
-    mapping of them for a dict. An error that is one of `raises` is an outcome; any other is retried.
-    `version` is your word that this is the box of a transcript with the same version. `testing` is the
-    arguments of `Testing`.
+    mapping of them for a dict. Unstated, they are labels until the answers prove to be amounts. An error that
+    is one of `raises` is an outcome; any other is retried. `version` is your word that this is the box of a
+    transcript with the same version. `testing` is the arguments of `Testing`.
     """
 
     source: Caller
@@ -54,11 +55,7 @@ class BlackBox(Metered):
             raise InvalidInput(f"a box has no setting named {min(unknown)!r}")
         settings = Testing(**({"cases": inputs} if hasattr(inputs, "columns") else {}) | testing)
         arguments = read_inputs(inputs, function)
-        if outputs is None:
-            outputs = (
-                outputs_of(function) if hasattr(function, "predict") or not names_flags(inputs) else "labels"
-            )
-        read = Outputs(outputs, settings.tolerance)
+        read = _outputs(outputs, function, inputs, arguments.inputs, settings.tolerance)
         takes = takes or _usual_way(function, inputs)
         policy = _policy(function, workers, timeout, retries, raises, takes in BATCHED)
         if policy.raises:
@@ -89,6 +86,16 @@ class BlackBox(Metered):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def _outputs(stated: Any, function: Any, given_inputs: Any, inputs: Inputs, tolerance: float) -> Outputs:
+    """A function of flags that are merely named keeps integers as labels, whatever its annotation."""
+    if stated is not None:
+        return Outputs(stated, tolerance)
+    if hasattr(function, "predict"):
+        return Outputs("labels" if hasattr(function, "classes_") else "numbers", tolerance)
+    annotated = "labels" if names_flags(given_inputs) else annotated_outputs(function)
+    return UnstatedOutputs(inputs, tolerance) if annotated == "labels" else Outputs(annotated, tolerance)
 
 
 def _usual_way(function: Any, inputs: Any) -> str:

@@ -4,8 +4,8 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from traceback import extract_tb
@@ -18,9 +18,9 @@ from querylearn_schemas.protocol.errors import InvalidInput, QueryLearnError
 from querylearn_schemas.protocol.fields import Json
 
 from ..errors import CallFailed, Rejected, Unauthorized
-from ..oracles.called import Called
+from ..oracles.called import RAISES, Called
 from ..oracles.http import pause
-from .outputs import Outputs
+from .outputs import Outputs, UnstatedOutputs
 
 Call = Callable[[Sequence[Point]], Sequence[Any]]  # one answer for each point
 
@@ -96,6 +96,21 @@ class Caller(Called):
         if failure:
             raise failure
 
+    def recall(self, values: Iterable[Json]) -> None:
+        for value in values:
+            if not (self._policy.raises and str(value).startswith(RAISES)):
+                self._notice(value)
+
+    def keep_outputs(self) -> None:
+        """For a box whose description is published, and so cannot change."""
+        if isinstance(self._outputs, UnstatedOutputs):
+            self._outputs = Outputs("labels", self._outputs.tolerance)
+
+    def _notice(self, answer: Any) -> None:
+        self._outputs.notice(answer)
+        if self._outputs.lattice is not self.outputs:
+            self.description = replace(self.description, outputs=self._outputs.lattice)
+
     def _retry(self, failed: _Try, error: BaseException) -> _Try:
         """Most faults are brief, so the first retry does not wait unless it is asked to."""
         failures, asked = failed.failures + 1, getattr(error, "retry_after", None)
@@ -113,12 +128,13 @@ class Caller(Called):
     def _read(self, ended: _Try) -> list[Value]:
         if ended.error:
             name = ended.error.outcome if isinstance(ended.error, Rejected) else type(ended.error).__name__
-            return [self._outputs.raised(f"raises {name}")]
+            return [self._outputs.raised(f"{RAISES}{name}")]
         if not hasattr(ended.answers, "__len__") or len(ended.answers) != len(ended.points):
             raise InvalidInput(f"the function must return {len(ended.points)} values, one for each row")
         values = []
         for point, answer in zip(ended.points, ended.answers, strict=True):
             try:
+                self._notice(answer)
                 values.append(self._outputs.value(answer))
             except InvalidInput as error:
                 case, kind = self.inputs.dump(point), self.outputs.to_json()["type"]

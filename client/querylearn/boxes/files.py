@@ -46,7 +46,9 @@ def load_box(path: str | os.PathLike[str], **changes: Any) -> BlackBox:
 
 def read_box(path: str | os.PathLike[str]) -> Caller:
     """The box of a file, with no cache and no testing: it answers MQ alone, from any thread."""
-    return load_box(path).source
+    caller = load_box(path).source
+    caller.keep_outputs()
+    return caller
 
 
 def make_box(given: Mapping[str, Any], folder: Path) -> BlackBox:

@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import inspect
 import math
+import types
 import typing
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,6 +16,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from querylearn_schemas.model.inputs import Inputs, Ordered
 from querylearn_schemas.model.lattices import (
     BOOLEAN,
     LABELS,
@@ -32,14 +34,14 @@ from querylearn_schemas.protocol.limits import MAX_WIDTH
 from ..oracles.testing.settings import ROUNDING
 from .inputs import label
 
+_MOST_INTEGER_LABELS = 8
+_FRACTIONAL = float | Decimal | Fraction | np.floating
 _PLAIN = ("boolean", "labels", "numbers")
 _OF_TYPE = {bool: "boolean", int: "numbers", float: "numbers", Decimal: "numbers", Fraction: "numbers"}
 
 
-def outputs_of(function: Any) -> Any:
-    """What a model's kind, or a function's annotation, says that it returns. With neither, labels."""
-    if hasattr(function, "predict"):
-        return "labels" if hasattr(function, "classes_") else "numbers"
+def annotated_outputs(function: Any) -> Any:
+    """What a function's annotation says that it returns. With none, labels."""
     with suppress(TypeError, ValueError, NameError):
         returns = inspect.signature(function, eval_str=True).return_annotation
         parts = typing.get_args(returns)
@@ -52,9 +54,9 @@ def outputs_of(function: Any) -> Any:
 
 
 def _plain(annotation: Any) -> str:
-    parts = set(typing.get_args(annotation)) - {type(None)}
-    if parts and parts <= _OF_TYPE.keys() - {bool} and type(None) in typing.get_args(annotation):
-        return "numbers"
+    if typing.get_origin(annotation) in (typing.Union, types.UnionType):
+        kinds = {_plain(part) for part in typing.get_args(annotation) if part is not types.NoneType}
+        return "numbers" if kinds == {"numbers"} else "labels"
     return _OF_TYPE.get(annotation, "labels")
 
 
@@ -62,7 +64,7 @@ class Outputs:
     """`given` is a lattice's type or JSON, a list of them for a tuple, or a mapping of them for a dict."""
 
     def __init__(self, given: Any, tolerance: float) -> None:
-        self._tolerance = tolerance
+        self.tolerance = tolerance
         self.names: tuple[str, ...] | None = None
         if isinstance(given, Mapping) and not _is_lattice(given):
             self.names, given = tuple(given), list(given.values())
@@ -83,10 +85,13 @@ class Outputs:
         try:
             return self.lattice.load(self._json(answer, self.lattice))
         except InvalidInput as error:
-            hint = '; pass outputs="numbers"' * (
-                self.lattice == LABELS and isinstance(answer, float | np.floating)
-            )
-            raise InvalidInput(f"{error}{hint}") from None
+            raise InvalidInput(f"{error}{self._hint(answer)}") from None
+
+    def _hint(self, answer: Any) -> str:
+        return '; pass outputs="numbers"' * (self.lattice == LABELS and isinstance(answer, _FRACTIONAL))
+
+    def notice(self, answer: Any) -> None:
+        """Hear of an answer before it is read. Stated outputs learn nothing from it."""
 
     def raised(self, text: str) -> Value:
         """The value that stands for an error: its name where there are labels, and otherwise null."""
@@ -103,7 +108,7 @@ class Outputs:
             return self._json(value.value, lattice) if lattice in (NUMBERS, BOOLEAN) else label(value)
         if isinstance(value, bool) or (lattice == BOOLEAN and value in (0, 1)):
             return int(value)
-        if isinstance(value, float | Decimal | Fraction) and lattice == NUMBERS:
+        if isinstance(value, _FRACTIONAL) and lattice == NUMBERS:
             return None if math.isnan(value) else self._shortest(float(value))
         if isinstance(value, Mapping) and value.keys() != {"top"} and isinstance(lattice, Product | Bits):
             value = list(value.values())
@@ -135,9 +140,38 @@ class Outputs:
 
     def _shortest(self, number: float) -> float:
         """The shortest decimal within the tolerance, so that 0.1 + 0.2 and 0.3 are one value."""
-        slack = self._tolerance + ROUNDING * abs(number)
+        slack = self.tolerance + ROUNDING * abs(number)
         rounded = (round(number, places) for places in range(18))
         return next((near for near in rounded if abs(near - number) <= slack), number)
+
+
+class UnstatedOutputs(Outputs):
+    """Labels, until the answers prove to be amounts. An integer is the same value in both lattices.
+
+    A fraction proves it. So do many different integers, if there is an input that a formula could use.
+    """
+
+    def __init__(self, inputs: Inputs, tolerance: float) -> None:
+        super().__init__("labels", tolerance)
+        self._has_amounts_in = any(isinstance(one, Ordered) for one in inputs.as_typed)
+        self._integers: set[int] = set()
+        self._settled = False
+
+    def notice(self, answer: Any) -> None:
+        if self._settled or answer is None or isinstance(answer, bool | np.bool_):
+            return
+        if isinstance(answer, Enum) or not isinstance(answer, int | np.integer | _FRACTIONAL):
+            self._settled = True
+        elif isinstance(answer, _FRACTIONAL):
+            self.lattice, self._settled = NUMBERS, True
+        elif self._has_amounts_in:
+            self._integers.add(int(answer))
+            if len(self._integers) > _MOST_INTEGER_LABELS:
+                self.lattice, self._settled = NUMBERS, True
+
+    def _hint(self, answer: Any) -> str:
+        mixed = isinstance(answer, _FRACTIONAL) == (self.lattice == LABELS)
+        return '; it mixes amounts with labels: return None for no amount, or pass outputs="labels"' * mixed
 
 
 def _is_compound(value: Any) -> bool:

@@ -31,7 +31,9 @@ class _Hidden(Oracle):
         loaded = self.inputs.points(self.inputs.load_batch(points))
         if self._asked.isdisjoint(loaded):
             self._asked.update(loaded)
-            return self._behind.membership(points)
+            answers = self._behind.membership(points)
+            self.description = self._behind.source.description  # its outputs may have changed
+            return answers
         again: dict[Point, Json] = {}  # a recheck, which must reach the oracle itself
         for batch, _, entry in self._behind.buyer.values(loaded, self.inputs.dump):
             again.update(zip(batch, entry["values"], strict=True))

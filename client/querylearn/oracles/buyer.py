@@ -65,19 +65,18 @@ class Buyer:
         return any(self.left(kind) < math.inf for kind in self.account.usage)
 
     def values(self, points: Sequence[Point], dump: Callable[[Point], Json]) -> Iterator[Bought]:
-        outputs, account = self.source.outputs, self.account
+        account = self.account
         if isinstance(self.source, Called):
             account.afford(mq=len(points), calls=len(points), requests=1)
             account.charge(requests=1)
             for batch, values in self.source.answers(points, lambda count: account.pay(calls=count)):
                 account.charge(mq=len(batch))
-                yield Bought(
-                    batch, values, self._entry(list(map(dump, batch)), list(map(outputs.dump, values)))
-                )
+                dumped = list(map(self.source.outputs.dump, values))
+                yield Bought(batch, values, self._entry(list(map(dump, batch)), dumped))
             return
         done = 0
         for entry in self.entries(list(map(dump, points))):
-            values = list(map(outputs.load, entry["values"]))
+            values = list(map(self.source.outputs.load, entry["values"]))
             yield Bought(points[done : done + len(values)], values, entry)
             done += len(values)
 

@@ -1,16 +1,26 @@
 """An oracle whose answers come from calls, each of which costs something and may fail."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.model.inputs import Point
 from querylearn_schemas.model.lattices import Value
 from querylearn_schemas.model.oracle import Example, HypothesisQuery, Oracle
 from querylearn_schemas.protocol.errors import UnsupportedQuery
+from querylearn_schemas.protocol.fields import Json
+
+RAISES = "raises "  # begins the label of an error that is an outcome
+
+
+def as_amount(label: Value) -> Value:
+    """What an answer that was read as a label is among numbers."""
+    return None if isinstance(label, str) and label.startswith(RAISES) else label
 
 
 class Called(Oracle):
+    """If nobody stated its outputs, they may change once, from labels to numbers."""
+
     width = 1  # how many points it answers in the time of one
 
     @abstractmethod
@@ -18,6 +28,10 @@ class Called(Oracle):
         self, points: Sequence[Point], pay: Callable[[int], None]
     ) -> Iterator[tuple[Sequence[Point], list[Value]]]:
         """Points with their values, as each call ends. `pay` hears of every try first, and may refuse."""
+
+    @abstractmethod
+    def recall(self, values: Iterable[Json]) -> None:
+        """Hear of the values in a transcript, which may show that the outputs are numbers."""
 
     def compare(self, kind: HypothesisQuery, hypothesis: Concept) -> Example | None:
         raise UnsupportedQuery(f"calls cannot prove an answer to {kind}")

@@ -6,18 +6,20 @@ A "yes" is a proof only for the target that it was given for, so it is asked aga
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from querylearn_schemas.model.concepts import Concept
 from querylearn_schemas.model.inputs import Point
-from querylearn_schemas.model.lattices import Value
+from querylearn_schemas.model.lattices import NUMBERS, Value
 from querylearn_schemas.model.oracle import Example, Oracle
 from querylearn_schemas.model.target import differ
 from querylearn_schemas.model.transcript import Entry, read_entry
 from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json
 
+from .buyer import by_calls
 from .cache import Dispute, Labelled, labelled
+from .called import as_amount
 
 _FIRST_HASH = re.compile("[0-9a-f]{64}")  # release 0.1.0's name for a teacher's target
 _LATER_HASH = re.compile(r"\w+:[0-9a-f]{64}")
@@ -28,6 +30,13 @@ def may_be_same(recorded: Json, instance: str | None) -> bool:
     return recorded == instance or bool(
         _FIRST_HASH.fullmatch(str(recorded)) and _LATER_HASH.fullmatch(str(instance))
     )
+
+
+def recorded_values(transcript: Iterable[Json]) -> Iterator[Json]:
+    """The answers to MQ. A malformed entry is left for `EarlierAnswers` to refuse."""
+    for entry in transcript:
+        if type(entry) is dict and type(entry.get("values")) is list:
+            yield from entry["values"]
 
 
 class EarlierAnswers:
@@ -53,6 +62,8 @@ class EarlierAnswers:
 
     def _add(self, entry: Entry, oracle: Oracle, certain: bool, recheck: bool) -> None:
         for example in entry.examples:
+            if self._lattice == NUMBERS and by_calls(oracle.description.queries):
+                example = example._replace(value=as_amount(example.value))
             point, value = checked = labelled(example, oracle.description)
             if (first := self.values.setdefault(point, value)) != value:
                 if not recheck:

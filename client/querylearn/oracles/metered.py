@@ -20,11 +20,16 @@ from querylearn_schemas.protocol.limits import MAX_POINTS
 from ..errors import Contradiction
 from .buyer import Buyer
 from .cache import Cache, Labelled, labelled
-from .earlier import EarlierAnswers
+from .called import Called, as_amount
+from .earlier import EarlierAnswers, recorded_values
 from .testing import Tester, Testing
 
 _RECENT = 16
 _JSON_SCALARS = {bool, int, float, str, type(None)}
+
+
+class OutputsChanged(Exception):
+    """A box's labels have turned out to be amounts, so its learner has to start again."""
 
 
 class Metered(Oracle):
@@ -46,13 +51,16 @@ class Metered(Oracle):
         resume: Iterable[Json] = (),
         on_answer: Callable[[dict[str, Json]], None] | None = None,
     ) -> None:
-        inner = oracle if isinstance(oracle, Metered) else None
+        self._inner = inner = oracle if isinstance(oracle, Metered) else None
         self.description, self.caveat, self.batch_size = oracle.description, oracle.caveat, oracle.batch_size
         self.buyer: Buyer = Buyer(inner.buyer if inner else oracle, budget, weights, on_answer)
         self.source, self._account = self.buyer.source, (account := self.buyer.account)
         self.budget, self.usage, self.transcript = account.budget, account.usage, account.transcript
         self.cache: Cache = inner.cache if inner else Cache(self.description)
-        self.earlier = EarlierAnswers(oracle, resume)
+        if isinstance(self.source, Called):
+            self.source.recall(recorded_values(resume := list(resume)))
+        self.earlier = EarlierAnswers(self.source, resume)
+        self.restarts = False  # whether to raise `OutputsChanged`
         self.accepted: dict[str, Concept] = {}  # the last hypothesis to which EQ, or SQ, said yes
         self.recent: deque[Concept] = deque(maxlen=_RECENT)  # the last hypotheses that were asked about
         self._counterexamples: list[Labelled] = inner._counterexamples[:] if inner else []
@@ -62,6 +70,21 @@ class Metered(Oracle):
         self.tester = Tester(self, self.testing) if self.testing else None
         if self.tester:
             self.description = replace(self.description, queries=QUERIES)
+        self._follow_outputs()
+
+    def _follow_outputs(self) -> bool:
+        """Whether a box's labels have turned out to be amounts. If so, only its answers are kept."""
+        if self.outputs == self.source.outputs:
+            return False
+        if self._inner:
+            self._inner._follow_outputs()
+        self.description = replace(self.description, outputs=self.source.outputs)
+        for known in (self.cache.values, self.earlier.values):
+            known.update({point: as_amount(value) for point, value in known.items()})
+        self.accepted.clear()
+        self.recent.clear()
+        self.tester = self.testing and Tester(self, self.testing)
+        return True
 
     @property
     def instance(self) -> str | None:
@@ -107,9 +130,14 @@ class Metered(Oracle):
     def _buy(self, points: Sequence[Point], dump: Callable[[Point], Json]) -> None:
         known, earlier = self.cache.values, self.earlier.values
         if new := [point for point in dict.fromkeys(points) if point not in known and point not in earlier]:
-            for batch, values, entry in self.buyer.values(new, dump):
-                known.update(zip(batch, values, strict=True))
-                self._keep(entry)
+            try:
+                for batch, values, entry in self.buyer.values(new, dump):
+                    known.update(zip(batch, values, strict=True))
+                    self._keep(entry)
+            finally:
+                changed = self._follow_outputs()
+            if changed and self.restarts:
+                raise OutputsChanged
 
     def _keep(self, entry: dict[str, Json]) -> None:
         for position in entry.get("unspecified", ()):

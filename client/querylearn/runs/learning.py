@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from querylearn_schemas.model.concepts import Concept, Const, evaluate_points
-from querylearn_schemas.model.lattices import LABELS
+from querylearn_schemas.model.lattices import NUMBERS
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.fields import Json
@@ -22,7 +22,7 @@ from ..learners.own import UserLearner
 from ..oracles.buyer import by_calls
 from ..oracles.cached_target import CachedOracle
 from ..oracles.called import Called
-from ..oracles.metered import Metered
+from ..oracles.metered import Metered, OutputsChanged
 from ..oracles.teachers import as_oracle
 from ..oracles.testing import Testing
 from .driver import Runner, resolve
@@ -74,10 +74,13 @@ def learn(
         metered = Metered(
             oracle, budget=budget, weights=weights, testing=testing, resume=earlier, on_answer=on_answer
         )
-        target = CachedOracle(metered)
-        ended = _conclude(run, target)
+        metered.restarts = True
+        try:
+            ended = _conclude(run, target := CachedOracle(metered))
+        except OutputsChanged:
+            ended = _conclude(run, target := CachedOracle(metered))
     seconds, findings = time.monotonic() - started, {**target.findings, **ended.findings}
-    hypothesis, entries = _hypothesis(ended, oracle), earlier + metered.transcript
+    hypothesis, entries = _hypothesis(ended, metered), earlier + metered.transcript
     return Result(hypothesis, ended.status, ended.reason, metered.usage, name, seconds, findings, entries)
 
 
@@ -113,11 +116,11 @@ def _conclude(run: Runner, target: CachedOracle) -> Conclusion:
 
 
 def _hint(metered: Metered) -> str:
-    """Only numbers can have formulas, and a box whose outputs nobody stated has labels."""
-    counts = isinstance(metered.source, Called) and metered.outputs == LABELS and metered.inputs.typed
-    values = set(metered.cache.values.values())
-    many = counts and len(values) > _MANY_LABELS and all(type(value) is int for value in values)
-    return '; if these values are amounts, pass outputs="numbers"' * many
+    """Only a single output of numbers can have formulas."""
+    typed_box = isinstance(metered.source, Called) and metered.inputs.typed
+    if not typed_box or metered.outputs == NUMBERS or len(set(metered.cache.values.values())) <= _MANY_LABELS:
+        return ""
+    return '; to get formulas, pass outputs="numbers", or for one field, outputs={"its name": "numbers"}'
 
 
 def _stopped(stop: BaseException, metered: Metered) -> Conclusion:

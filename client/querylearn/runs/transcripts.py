@@ -6,10 +6,12 @@ from pathlib import Path
 
 import orjson
 
+from querylearn_schemas.model.lattices import LABELS, NUMBERS
 from querylearn_schemas.model.oracle import Oracle
 from querylearn_schemas.protocol.errors import InvalidInput, within
 from querylearn_schemas.protocol.fields import Json, parse_json
 
+from ..oracles.called import Called
 from ..oracles.earlier import may_be_same
 
 _FORMAT = {"format": "querylearn-transcript", "version": 1}
@@ -59,6 +61,16 @@ def _whole_lines(content: bytes) -> bytes:
     return content[:end]
 
 
+def _is_about(header: dict[str, Json], oracle: Oracle) -> bool:
+    """A box's header is written before its answers can show whether they are labels or amounts."""
+    ours, may_differ = _header(oracle), {"instance": oracle.instance}
+    if isinstance(getattr(oracle, "source", None), Called) and all(
+        one.get("outputs") in (LABELS.to_json(), NUMBERS.to_json()) for one in (header, ours)
+    ):
+        may_differ["outputs"] = ours["outputs"]
+    return may_be_same(header.get("instance"), oracle.instance) and header | may_differ == ours
+
+
 def _entries(content: bytes, oracle: Oracle | None) -> list[Json]:
     first, *lines = content.split(b"\n")
     header = None
@@ -66,10 +78,7 @@ def _entries(content: bytes, oracle: Oracle | None) -> list[Json]:
         header = parse_json(first)
     if type(header) is not dict or not _FORMAT.items() <= header.items():
         raise InvalidInput("not a querylearn transcript of version 1")
-    if oracle and not (
-        may_be_same(header.get("instance"), oracle.instance)
-        and header | {"instance": oracle.instance} == _header(oracle)
-    ):
+    if oracle and not _is_about(header, oracle):
         raise InvalidInput("this transcript is of another target; use another file")
     entries = []
     for number, line in enumerate(lines, 2):
