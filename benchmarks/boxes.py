@@ -1,6 +1,7 @@
 """Learning by calls alone: how many it takes, how right the result is, and whether its claim holds."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -12,6 +13,7 @@ import querylearn as ql
 from examples.legacy_pricing import price
 from querylearn_schemas.model.concepts import DecisionList, Tree, TypedConcept
 from querylearn_server import Teacher, generate
+from tests.sdk import flaky
 from tests.sdk.boxes import endpoint, tax
 
 from .report import Table
@@ -26,6 +28,7 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
     yield _tax_bands(quick)
     yield _against_others(targets(corpus, quick), 1 if quick else 4)
     yield _honesty(10 if quick else 200)
+    yield _slips(2 if quick else 1000)
     yield _workers(quick)
 
 
@@ -162,6 +165,19 @@ def _honesty(trials: int) -> Table:
         f"{trials} generated trees of 24 leaves, tested loosely on purpose, with δ = 0.2. A result's "
         "error is measured on 20,000 fresh cases.",
         ["Testing", "Runs that stated an ε", "With some error", "With more than ε", "δ allows"],
+        rows,
+    )
+
+
+def _slips(seeds: int) -> Table:
+    rows = []
+    for shape, rate in product(flaky.SHAPES, (0.01, 0.05)):
+        ended = flaky.outcomes(shape, rate, range(seeds))
+        rows.append([shape, f"{rate:.0%}", ended["inconsistent"], ended["exact"], ended["wrong"]])
+    return Table(
+        "Boxes that slip",
+        f"Each call gives a wrong value with the stated chance. {seeds:,} seeds a row, with default settings.",
+        ["Box", "Slips", "Inconsistent", "Exact and right", "Exact and wrong"],
         rows,
     )
 

@@ -102,7 +102,9 @@ def test_another_function_is_found_out_and_spoils_no_transcript(tmp_path):
 def test_one_box_resumes_its_own_run_to_a_proof():
     box = ql.BlackBox(function := logged(shipping), FLAGS)
     assert ql.learn(box, budget={"calls": 40}).status == "budget"
-    assert ql.learn(box).exact and len(function.calls) == ql.learn(ql.BlackBox(shipping, FLAGS)).usage["calls"]
+    assert (
+        ql.learn(box).exact and len(function.calls) == ql.learn(ql.BlackBox(shipping, FLAGS)).usage["calls"]
+    )
     assert ql.learn(box).usage["calls"] == 0
 
 
