@@ -176,7 +176,7 @@ def _slips(seeds: int) -> Table:
         rows.append([shape, f"{rate:.0%}", ended["inconsistent"], ended["exact"], ended["wrong"]])
     return Table(
         "Boxes that slip",
-        f"Each call gives a wrong value with the stated chance. {seeds:,} seeds a row, with default settings.",
+        f"Each call gives a wrong value with the stated chance. {seeds:,} seeds a row; default settings.",
         ["Box", "Slips", "Inconsistent", "Exact and right", "Exact and wrong"],
         rows,
     )

@@ -217,6 +217,11 @@ def test_one_slip_that_leaves_tidy_rules_is_caught(function, inputs, slips):
         assert ql.learn(box).status == "inconsistent"
 
 
+def test_a_proof_needs_the_budget_for_its_rechecks():
+    result = ql.learn(ql.BlackBox(lambda x: x % 3 == 0, {"x": range(90)}), budget={"calls": 170})
+    assert result.status == "sampled" and "the budget left no recheck for 10 answers" in result.reason
+
+
 @pytest.mark.parametrize("shape", flaky.SHAPES)
 def test_no_run_on_a_flaky_box_is_exact_and_wrong(shape):
     ended = flaky.outcomes(shape, 0.01, range(10)) + flaky.outcomes(shape, 0.05, range(10))

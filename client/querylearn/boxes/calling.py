@@ -178,11 +178,8 @@ class _Running:
                 ended = self._ended.get(timeout=left)
             except Empty:
                 self.tries.remove(first)
-                return _Try(
-                    first.points,
-                    first.failures,
-                    error=TimeoutError(f"no answer in {self._policy.timeout:g} s"),
-                )
+                late = TimeoutError(f"no answer in {self._policy.timeout:g} s")
+                return _Try(first.points, first.failures, error=late)
             if ended in self.tries:
                 self.tries.remove(ended)
                 return ended

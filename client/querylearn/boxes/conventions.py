@@ -35,11 +35,9 @@ def as_call(function: Any, takes: str, arguments: Arguments) -> Call:
     }
     if (form := forms.get(str(takes))) is None:
         raise InvalidInput(f"expected keywords, {', '.join(forms)}, got {excerpt(takes)}", "takes")
-    return (
-        (lambda points: function(form(points)))
-        if takes in BATCHED
-        else lambda points: [function(form(points))]
-    )
+    if takes in BATCHED:
+        return lambda points: function(form(points))
+    return lambda points: [function(form(points))]
 
 
 def _by_name(function: Any, names: Sequence[str]) -> Callable[[dict[str, Any]], Any]:

@@ -81,11 +81,9 @@ def _headers(headers: Any) -> dict[str, str]:
 
 
 def _error(name: Any, folder: Path) -> Any:
-    return (
-        Rejected
-        if name == "Rejected"
-        else getattr(builtins, str(name), None) or _imported(str(name), folder, "raises")
-    )
+    if name == "Rejected":
+        return Rejected
+    return getattr(builtins, str(name), None) or _imported(str(name), folder, "raises")
 
 
 def _imported(name: str, folder: Path, field: str) -> Any:

@@ -153,7 +153,7 @@ class UnstatedOutputs(Outputs):
 
     def __init__(self, inputs: Inputs, tolerance: float) -> None:
         super().__init__("labels", tolerance)
-        self._has_amounts_in = any(isinstance(one, Ordered) for one in inputs.as_typed)
+        self._has_ordered_input = any(isinstance(one, Ordered) for one in inputs.as_typed)
         self._integers: set[int] = set()
         self._settled = False
 
@@ -164,7 +164,7 @@ class UnstatedOutputs(Outputs):
             self._settled = True
         elif isinstance(answer, _FRACTIONAL):
             self.lattice, self._settled = NUMBERS, True
-        elif self._has_amounts_in:
+        elif self._has_ordered_input:
             self._integers.add(int(answer))
             if len(self._integers) > _MOST_INTEGER_LABELS:
                 self.lattice, self._settled = NUMBERS, True

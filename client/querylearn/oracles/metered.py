@@ -54,13 +54,14 @@ class Metered(Oracle):
         self._inner = inner = oracle if isinstance(oracle, Metered) else None
         self.description, self.caveat, self.batch_size = oracle.description, oracle.caveat, oracle.batch_size
         self.buyer: Buyer = Buyer(inner.buyer if inner else oracle, budget, weights, on_answer)
-        self.source, self._account = self.buyer.source, (account := self.buyer.account)
+        account = self._account = self.buyer.account
+        self.source = self.buyer.source
         self.budget, self.usage, self.transcript = account.budget, account.usage, account.transcript
         self.cache: Cache = inner.cache if inner else Cache(self.description)
         if isinstance(self.source, Called):
             self.source.recall(recorded_values(resume := list(resume)))
         self.earlier = EarlierAnswers(self.source, resume)
-        self.restarts = False  # whether to raise `OutputsChanged`
+        self.raises_outputs_changed = False  # while a learner runs on it
         self.accepted: dict[str, Concept] = {}  # the last hypothesis to which EQ, or SQ, said yes
         self.recent: deque[Concept] = deque(maxlen=_RECENT)  # the last hypotheses that were asked about
         self._counterexamples: list[Labelled] = inner._counterexamples[:] if inner else []
@@ -83,7 +84,8 @@ class Metered(Oracle):
             known.update({point: as_amount(value) for point, value in known.items()})
         self.accepted.clear()
         self.recent.clear()
-        self.tester = self.testing and Tester(self, self.testing)
+        if self.testing:
+            self.tester = Tester(self, self.testing)
         return True
 
     @property
@@ -106,8 +108,12 @@ class Metered(Oracle):
         if len(points) > FEW and _are_json_objects(points):  # writing them afresh would double the time
             self._buy(loaded, dict(zip(loaded, map(dict, points), strict=True)).__getitem__)
         values = list(map(self.outputs.dump, self.at(loaded)))
-        now, before = self.cache.unspecified, self.earlier.unspecified
-        return values, [i for i, point in enumerate(loaded) if point in now or point in before]
+        if not (self.cache.unspecified or self.earlier.unspecified):
+            return values, []
+        return values, [i for i, point in enumerate(loaded) if self.is_unspecified(point)]
+
+    def is_unspecified(self, point: Point) -> bool:
+        return point in self.cache.unspecified or point in self.earlier.unspecified
 
     def _shelve(self, points: Sequence[str]) -> tuple[list[Json], list[int]]:
         values: list[Json] = []
@@ -136,7 +142,7 @@ class Metered(Oracle):
                     self._keep(entry)
             finally:
                 changed = self._follow_outputs()
-            if changed and self.restarts:
+            if changed and self.raises_outputs_changed:
                 raise OutputsChanged
 
     def _keep(self, entry: dict[str, Json]) -> None:

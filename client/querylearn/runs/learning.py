@@ -74,7 +74,7 @@ def learn(
         metered = Metered(
             oracle, budget=budget, weights=weights, testing=testing, resume=earlier, on_answer=on_answer
         )
-        metered.restarts = True
+        metered.raises_outputs_changed = True
         try:
             ended = _conclude(run, target := CachedOracle(metered))
         except OutputsChanged:

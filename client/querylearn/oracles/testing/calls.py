@@ -28,6 +28,8 @@ class CachedSource(Protocol):
 
     def at(self, points: Sequence[Point]) -> list[Value]: ...
 
+    def is_unspecified(self, point: Point) -> bool: ...
+
 
 class Calls:
     def __init__(self, oracle: CachedSource) -> None:

@@ -1,7 +1,7 @@
 """Asking again, since a box may slip, and a transcript may be of another box."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from random import Random
 
 from querylearn_schemas.model.inputs import Point
@@ -13,10 +13,10 @@ from .calls import CachedSource, Calls
 from .settings import Testing, close
 
 # A box that slips on 1% of its calls is all but sure to show it within some 500 answers. A smaller one has
-# to repeat itself to give that many. Both numbers are multiplied by `Testing.rechecks`.
-_ANSWERS_FOR_A_PROOF = 64
-_MOST_DOUBTED = 2
-_REPEATS_OF_MOST_DOUBTED = 3
+# to repeat itself to give that many.
+_ANSWERS_FOR_A_PROOF = 64  # times `Testing.rechecks`
+_MOST_REPEATS = 3  # of one case, since two slips can agree
+_FEWEST_REPEATED = 2  # times `Testing.rechecks`: the cases that get the most repeats, doubtful or not
 
 
 class Rechecks:
@@ -40,22 +40,32 @@ class Rechecks:
             self._oracle.buyer.account.record(entry)
         self._started = True
 
-    def confirm(self, points: Iterable[Point]) -> None:
-        """Ask again about those that have been asked about only once."""
-        self._insist(self._short_of(1, points))
+    def confirm(self, points: Iterable[Point], repeats: int = 1) -> int:
+        """Ask again about those with fewer repeats. Returns how many of them the budget did not cover."""
+        if not self._settings.rechecks:
+            return 0
+        owed = [point for point in dict.fromkeys(points) if self._repeats(point) < repeats]
+        covered = int(min(len(owed), self._calls.left))
+        for dispute, entry in self._ask(owed[:covered]):
+            self._oracle.buyer.account.record(entry)
+            if dispute:
+                self._oracle.cache.disputed = dispute
+                raise Inconsistent(*dispute)
+        return len(owed) - covered
 
     def confirm_at_random(self, points: list[Point]) -> None:
         self.confirm(self._choose(points))
 
-    def confirm_small_box(self, doubted_first: Iterable[Point]) -> None:
+    def confirm_small_box(self, alone: list[Point], few: list[Point]) -> None:
         """A slip that hides a rule for one case leaves nothing to doubt, so ask as widely as is cheap."""
         total, rechecks = int(self._oracle.description.inputs.count), self._settings.rechecks
         if (lacking := _ANSWERS_FOR_A_PROOF * rechecks - total) <= 0:
             return
-        cases = list(dict.fromkeys(chain(doubted_first, self._oracle.description.inputs.every_point())))
-        rounds = [cases[:lacking], *[cases[: _MOST_DOUBTED * rechecks]] * (_REPEATS_OF_MOST_DOUBTED - 1)]
-        for repeats, points in enumerate(rounds, 1):
-            self._insist(list(islice(self._short_of(repeats, points), int(min(self._calls.left, total)))))
+        cases = list(dict.fromkeys(chain(alone, few, self._oracle.description.inputs.every_point())))
+        self.confirm(cases[:lacking])
+        most_doubted = min(max(len(set(alone)), _FEWEST_REPEATED * rechecks), lacking // _MOST_REPEATS)
+        for repeats in range(2, _MOST_REPEATS + 1):
+            self.confirm(cases[:most_doubted], repeats)
 
     def _choose(self, points: list[Point]) -> list[Point]:
         count = int(min(self.random_owed, len(points), self._calls.left))
@@ -65,18 +75,8 @@ class Rechecks:
     def _repeats(self, point: Point) -> int:
         return self._oracle.cache.repeats[point] or self._oracle.earlier.repeats[point]
 
-    def _short_of(self, repeats: int, points: Iterable[Point]) -> list[Point]:
-        return [point for point in dict.fromkeys(points) if self._repeats(point) < repeats]
-
-    def _insist(self, points: Sequence[Point]) -> None:
-        for dispute, entry in self._ask(points):
-            self._oracle.buyer.account.record(entry)
-            if dispute:
-                self._oracle.cache.disputed = dispute
-                raise Inconsistent(*dispute)
-
     def _ask(self, points: Sequence[Point]) -> Iterator[tuple[Dispute | None, Json]]:
-        if not (points and self._settings.rechecks):
+        if not points:
             return
         inputs, outputs = self._oracle.description.inputs, self._oracle.description.outputs
         now, before = self._oracle.cache.values, self._oracle.earlier.values

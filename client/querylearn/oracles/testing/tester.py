@@ -50,9 +50,9 @@ class Tester:
         cases = read_known_cases(settings.cases, self._inputs)
         self._rng.shuffle(cases)
         seeds = len(cases) if len(cases) < 2 * _FEWEST_CASES else _FEWEST_CASES
-        self._seeds, self._unused = iter(cases[:seeds]), cases[seeds:]
+        self._seeds, self._unused_cases = iter(cases[:seeds]), cases[seeds:]
         self._leaf_tests = LeafTests(self._inputs, settings.seed)
-        self._sampled = 0  # hypotheses that have had random tests
+        self._hypotheses_sampled = 0
         self._leaves_lack_tests = False
 
     def refute(self, kind: HypothesisQuery, hypothesis: Concept) -> Point | None:
@@ -64,7 +64,7 @@ class Tester:
         for points in self._plan(judge):
             if wrong := self._specified(judge.wrong(points, self._oracle.at(points))):
                 self.guarantee = None
-                self._rechecks.confirm(wrong[: self._calls.left > 0])
+                self._rechecks.confirm(wrong[:1])
                 return wrong[0]
         if judge.forgives_ties and not self.guarantee:
             self.caveat = f"{self.caveat or 'it fits every case'}{_TIES}"
@@ -76,10 +76,10 @@ class Tester:
     def _plan(self, judge: Judge) -> Batches:
         hypothesis = judge.hypothesis
         yield list(islice(reversed(self.seen), _LATEST))
-        if self._enumeration.is_affordable and (yield from self._enumeration.batches(self._needed)):
+        if self._enumeration.is_affordable and (yield from self._enumeration.batches(self._tests_needed)):
             self._confirm_proof(hypothesis)
             return
-        yield from self._calls.in_steps(self._seeds, self._keep)
+        yield from self._calls.in_steps(self._seeds, self._reserve)
         yield from self._test_leaves(leaves := leaves_of(hypothesis, self._inputs))
         yield list(self.seen)
         self._rechecks.confirm(point for point in witnesses(leaves, self._inputs, 1) if point in self.seen)
@@ -92,59 +92,64 @@ class Tester:
         self.caveat = str(self.guarantee) + _TOO_SLOW * self._enumeration.too_slow
 
     def _specified(self, points: list[Point]) -> list[Point]:
-        now, before = self._oracle.cache.unspecified, self._oracle.earlier.unspecified
-        return [point for point in points if point not in now and point not in before]
+        return [point for point in points if not self._oracle.is_unspecified(point)]
 
     def _confirm_proof(self, hypothesis: Concept) -> None:
         leaves = leaves_of(hypothesis, self._inputs)
-        doubted = list(witnesses(leaves, self._inputs, 1))
+        alone = list(witnesses(leaves, self._inputs, 1))
         if not (isinstance(hypothesis, TypedConcept) and hypothesis.formulas):
-            doubted += lone_points(self._inputs, self._calls.known)
-        doubted += witnesses(leaves, self._inputs, _FEW_WITNESSES)
-        self._rechecks.confirm(doubted)
+            alone += lone_points(self._inputs, self._calls.known)
+        few = list(witnesses(leaves, self._inputs, _FEW_WITNESSES))
+        unconfirmed = self._rechecks.confirm(alone + few)
         self._rechecks.confirm_at_random(list(self.seen))
-        self._rechecks.confirm_small_box(doubted)
-        self.caveat = None
-        if old := len(self._calls.second_hand):
+        self._rechecks.confirm_small_box(alone, few)
+        self.caveat, fits = None, f"it fits all {self._inputs.count:,} cases, but"
+        if unconfirmed:
+            self.caveat = f"{fits} the budget left no recheck for {unconfirmed:,} answers that it hangs on"
+        elif old := len(self._calls.second_hand):
             self.caveat = (
-                f"it fits all {self._inputs.count:,} cases, but {old:,} of the answers come from an earlier "
-                "run, and nothing proves that the box is still the same"
+                f"{fits} {old:,} of the answers come from an earlier run, and nothing proves that the box is "
+                "still the same"
             )
 
     @property
-    def _needed(self) -> int:
-        return tests_needed(self.settings.epsilon, self.settings.delta, self._sampled + 1)
+    def _tests_needed(self) -> int:
+        return tests_needed(self.settings.epsilon, self.settings.delta, self._hypotheses_sampled + 1)
 
     @property
-    def _keep(self) -> float:
-        return min(self._needed + self.settings.rechecks, self._budget * _RANDOM_SHARE)
+    def _reserve(self) -> float:
+        return min(self._tests_needed + self.settings.rechecks, self._budget * _RANDOM_SHARE)
 
     def _test_leaves(self, leaves: list[Leaf]) -> Batches:
         """Where leaves are few, they get about as many tests in all as the random ones will be."""
         least = self.settings.tests_per_leaf
-        if not (yield from self._calls.in_steps(self._leaf_tests.up_to(least, leaves), self._keep)):
+        if not (yield from self._calls.in_steps(self._leaf_tests.up_to(least, leaves), self._reserve)):
             self._leaves_lack_tests = True
-        most = min(_DEEPEST * least, self._needed // len(leaves))
-        yield from self._calls.in_steps(self._leaf_tests.up_to(most, leaves), self._keep)
+        most = min(_DEEPEST * least, self._tests_needed // len(leaves))
+        yield from self._calls.in_steps(self._leaf_tests.up_to(most, leaves), self._reserve)
 
     def _sample(self, hypothesis: Concept, proviso: str) -> Batches:
         """The hypothesis seeds the tests, so they are fresh for a new one and free for an old one."""
-        if len(self._unused) >= _FEWEST_CASES:
+        if len(self._unused_cases) >= _FEWEST_CASES:
             points, cases = self._take_unused(), "cases like the known ones"
         else:
-            yield from self._calls.in_steps(self._take_unused(), self._keep)
-            points = islice(self._random_points(Random(f"{self.settings.seed} {hypothesis}")), self._needed)
+            yield from self._calls.in_steps(self._take_unused(), self._reserve)
+            points = islice(
+                self._random_points(Random(f"{self.settings.seed} {hypothesis}")), self._tests_needed
+            )
             cases = "cases from the given distribution" if self.settings.distribution else "random cases"
-        self._sampled += 1
-        self.guarantee = guarantee = Guarantee(hypothesis, self._sampled, self.settings.delta, cases, proviso)
+        self._hypotheses_sampled += 1
+        self.guarantee = guarantee = Guarantee(
+            hypothesis, self._hypotheses_sampled, self.settings.delta, cases, proviso
+        )
         for batch in self._calls.in_steps(points, min(self._rechecks.random_owed, self._calls.left / 2)):
             yield batch
             guarantee.passed += len(batch)
 
     def _take_unused(self) -> Iterator[Point]:
         """A known case counts once: after that, hypotheses have been fitted to it."""
-        while self._unused:
-            yield self._unused.pop()
+        while self._unused_cases:
+            yield self._unused_cases.pop()
 
     def _random_points(self, rng: Random) -> Iterator[Point]:
         while (draw := self.settings.distribution) is None:
