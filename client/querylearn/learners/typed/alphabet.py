@@ -12,8 +12,7 @@ from querylearn_schemas.model.inputs import NULL, Category, Flag, KeySet, Ordere
 
 from ...oracles.cached_target import CachedTarget
 from .asking import Asking, answer
-from .routes import Bisection, Step
-from .sample import lowest
+from .routes import Bisection, Step, lowest
 
 
 class Alphabet:

@@ -72,6 +72,11 @@ class Bisection:
         return sorted(cuts)
 
 
+def lowest(one: Ordered) -> int:
+    """An input's least key, or if it has no lower bound, a low one that a black box will not choke on."""
+    return one.low if one.min is not None else min(one.high, max(one.low, 0))
+
+
 def _split(steps: list[Step], k: int, key: int, share: float) -> None:
     position, before, after, weight = steps[k]
     steps[k : k + 1] = (

@@ -1,9 +1,8 @@
 """The sample of a typed target. Its variables are the tests found so far."""
 
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept, Test, TypedConcept
@@ -15,10 +14,11 @@ from ...oracles.cached_target import CachedTarget
 from ..edges import Edge
 from ..tree.nodes import Fork, Node, Part, as_concept
 from ..tree.sample import Sample
-from ..tree.suspects import association, latest, nearby
+from ..tree.suspects import latest, nearby
 from .asking import Asking, answer, moved, side_by_side
 from .categories import CategorySets, regroupings
 from .routes import Bisection, Step, Unchanged
+from .suspects import MixedLeaf
 
 _WITNESSES = 64  # the latest points of each value, which guide a search
 
@@ -145,72 +145,10 @@ class TypedSample(Sample):
         some, others = (
             [self.points[k] for k in latest(mask, _WITNESSES)] for mask in (alike, points ^ alike)
         )
-        end = min(others, key=lambda point: self._distance(start, point, region))
         near = nearby(root, self.row(start))
-        legs = [
-            list(
-                self._leg(i, start[i], end[i], region[i], near, [p[i] for p in some], [p[i] for p in others])
-            )
-            for i in range(len(start))
-            if start[i] != end[i]
-        ]
-        legs.sort(key=lambda leg: -sum(step.weight for step in leg))
-        return [step for leg in legs for step in leg]
-
-    def _distance(self, a: Point, b: Point, region: Region) -> float:
-        return sum(
-            abs(x - y) / keys.count if isinstance(one, Ordered) and NULL not in (x, y) else 1
-            for one, x, y, keys in zip(self.inputs, a, b, region, strict=True)
-            if x != y
+        return MixedLeaf(self.inputs, region, some, others, self.variables, self.thresholds, near).route(
+            start
         )
-
-    def _leg(
-        self,
-        position: int,
-        first: int,
-        last: int,
-        keys: KeySet,
-        near: Mapping[int, float],
-        some: list[int],
-        others: list[int],
-    ) -> Iterator[Step]:
-        """The steps along one input. `some` are its keys at points like the start, `others` at the rest."""
-        one, prior, variables = self.inputs[position], 1 / len(self.inputs), self.variables[position]
-        some, others = sorted(some), sorted(others)
-        if not isinstance(one, Ordered):
-            weight = prior + sum(
-                near[v] for keys, v in variables.items() if (first in keys) != (last in keys)
-            )
-            yield Step(
-                position,
-                first,
-                last,
-                weight * association(len(some), len(others), some.count(first), others.count(first)),
-            )
-            return
-        low, high = sorted((first, last))
-        thresholds = self.thresholds[position]
-        known = thresholds[bisect_right(thresholds, low) : bisect_right(thresholds, high)]
-        stops = {
-            low,
-            high,
-            *known,
-            *(key - 1 for key in known),
-            *(k for k in some + others if low < k < high),
-        }
-        if low == NULL:
-            stops.add(max((keys & one.present).first, min(stops - {NULL} | {lowest(one)})))
-        whole, steps = one.share(keys), []
-        for a, b in pairwise(sorted(stops)):
-            if a == NULL:
-                weight = prior / 2 + near.get(variables.get(KeySet.of([NULL]), -1), 0)
-            else:
-                weight = prior * one.share(KeySet.between(a + 1, b)) / whole + 1e-12
-                if a + 1 == b and (variable := variables.get(KeySet((b,)))) is not None:
-                    weight += near[variable] + prior / (len(thresholds) + 1)  # as likely as a new one
-            weight *= association(len(some), len(others), bisect_left(some, b), bisect_left(others, b))
-            steps.append(Step(position, a, b, weight) if first < last else Step(position, b, a, weight))
-        yield from steps if first < last else reversed(steps)
 
     def _test_for(self, last: Point, step: Step, region: Region, unchanged: Unchanged) -> Asking[Test]:
         """A test that tells apart the two ends of a step."""
@@ -232,11 +170,6 @@ def _unseen(one: Input, keys: KeySet, seen: Sequence[int]) -> KeySet:
     if one.share(below) > one.share(above):
         return below if one.min is None else KeySet.of([below.first])
     return above if one.max is None else KeySet.of([above.last])
-
-
-def lowest(one: Ordered) -> int:
-    """An input's least key, or if it has no lower bound, a low one that a black box will not choke on."""
-    return one.low if one.min is not None else min(one.high, max(one.low, 0))
 
 
 def _mask(bits: list[int]) -> int:
