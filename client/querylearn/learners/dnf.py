@@ -97,8 +97,13 @@ class Cover(Entrant):
 
     def size(self, limit: float) -> float:
         self._update()
+        fewest = self._seen.relevant.bit_count()  # each variable with an edge takes a literal
+        if limit <= fewest:
+            return limit
         self._terms = [term for term in self._terms if not self._intruders(term)]
         size, terms = self._complete(limit), self._terms
+        if size <= fewest:
+            return size
         self._terms = []  # a fresh start is rid of early guesses
         if (fresh := self._complete(size)) == size:
             self._terms = terms
@@ -151,7 +156,7 @@ class Cover(Entrant):
         """The latest uncovered point. Meets cut its value down: in a product, to one component."""
         k = uncovered.bit_length() - 1
         point, value = self._seen.points[k], self._seen.value(k)
-        if self._seen.f.lattice == BOOLEAN:  # nothing lies between, and `_reached` takes time
+        if self._seen.f.lattice is BOOLEAN:  # nothing lies between, and `_reached` takes time
             return Term(point, value)
         reached = self._reached(point)
         for other in self._seen.having:

@@ -4,7 +4,6 @@ A set of known points is an integer: bit k stands for the k-th point that became
 """
 
 from collections import defaultdict
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +30,8 @@ class Evidence:
         self._table = Table(f.n)
         self.points = self._table.rows
         self.values: list[Value] = []
+        self.slices = Slices(self.columns, 0)
+        self._words: Words | None = None
         self.having: dict[Value, int] = defaultdict(int)  # the points with each value
         self.relevant = 0  # the mask of the variables with an edge
         self.on_edges: dict[int, int] = defaultdict(int)  # for each variable, the points on its edges
@@ -62,7 +63,7 @@ class Evidence:
                 bucket.append(k)
         self.edge_points.extend([edge.point for edge in self.edges[len(self.edge_points.rows) :]])
         self.count = len(self.values)
-        self.__dict__.pop("words", None)
+        self.slices, self._words = Slices(self.columns, self.count), None
         return self.count
 
     def _add_edge(self, j: int, k: int) -> None:
@@ -82,19 +83,17 @@ class Evidence:
         """For each variable, the known points at which it is 1."""
         return self._table.columns
 
-    @cached_property
+    @property
     def words(self) -> Words:
         """The columns as the rows of a matrix, for counting in all of them at once."""
-        return self.packed(self.columns)
+        if self._words is None:
+            self._words = self.packed(self.columns)
+        return self._words
 
     def packed(self, sets: list[int]) -> Words:
         size = 8 * (len(self.points) // 64 + 1)
         data = b"".join([points.to_bytes(size, "little") for points in sets])
         return np.frombuffer(data, np.uint64).reshape(len(sets), size // 8)
-
-    @property
-    def slices(self) -> Slices:
-        return Slices(self.columns, self.count)
 
     def agreeing(self, point: int, variable: int) -> int:
         """The known points that have this point's bit there, as a mask to intersect with."""
@@ -104,7 +103,7 @@ class Evidence:
         """The known points that refute a hypothesis."""
         self.update()
         wires, lattice = self.slices, self.f.lattice
-        if lattice == BOOLEAN:
+        if lattice is BOOLEAN:
             return _holding(hypothesis, wires) ^ self.having.get(1, 0)
         if isinstance(hypothesis, PerBit):
             truth, guess = self.outputs.columns, [_holding(bit, wires) for bit in hypothesis.concepts]
@@ -128,13 +127,14 @@ class _Bit(Evidence):
     def __init__(self, whole: Evidence, position: int) -> None:
         self.f, self.count = Mapped(whole.f, BOOLEAN, lambda value: value >> position & 1), 0
         self._whole, self._position, self._table, self.points = whole, position, whole._table, whole.points
-        self.sharing = len(whole.outputs.columns)
+        self.sharing, self.slices = len(whole.outputs.columns), whole.slices
         self.having, self.relevant, self.on_edges, self.bits = {}, 0, defaultdict(int), []
 
     def update(self) -> int:
         if self._whole.update() > self.count:
             self.count, ones = self._whole.count, self._whole.outputs.columns[self._position]
-            self.having = {0: ones ^ (1 << self.count) - 1, 1: ones}
+            self.slices = self._whole.slices
+            self.having = {0: ones ^ self.slices.true, 1: ones}
         return self.count
 
     def value(self, position: int) -> Value:

@@ -13,10 +13,10 @@ from querylearn_schemas.model.concepts import Concept, Const, evaluate_points
 
 from ..evidence import Evidence
 
-_FIRST_CHECK = 2**14  # known points
+_FIRST_CHECK = 2**15  # known points
 _SAMPLE = 512
 _ENUMERABLE = 16  # a function of this many variables is learned even if it must be memorised
-_LARGE = 2000  # tests in the smallest hypothesis
+_LARGE = 4000  # tests in the smallest hypothesis
 _GROWING = 1.4  # from one check to the next
 _IMPROVING = 0.85  # the same, for the errors
 _MEASURABLE = 32  # fewer errors in the sample show no trend

@@ -15,6 +15,8 @@ class Parities(Entrant):
     def shortcut(self) -> Concept | None:
         if not self._possible or self._seen.update() < self._seen.f.n + 3:  # any n + 1 points may fit
             return None
+        if self._seen.sharing > 1 and self._seen.relevant.bit_count() <= 2:  # most bits of a network are such
+            return None
         parity = fitting_parity(self._seen)
         self._possible = parity is not None and parity.mask.bit_count() > 2
         return parity if self._possible else None

@@ -9,7 +9,7 @@ from ..evidence import Evidence
 from ..steps import BitByBit, Entrant, Stepper
 
 _REVIEW = 1.2  # the entrants are compared each time the known points have grown by this factor
-_SHARING = 0.3
+_SHARING = 0.3  # the power of the width by which a sum over output bits is divided
 
 
 class Race(Stepper):
@@ -22,25 +22,22 @@ class Race(Stepper):
 
     def step(self) -> Concept | None:
         if not self._fits():
-            self._fitting = (
-                next(filter(None, (e.shortcut() for e in self._entrants)), None) or self._advance()
-            )
+            shortcuts = (entrant.shortcut() for entrant in self._entrants)
+            self._fitting = next(filter(None, shortcuts), None) or self._advance()
         return self._fitting
 
     def size(self, most: float = inf) -> float:
-        """The leader's size. A review that is due takes place first."""
+        """The leader's size. A review that is due takes place first, and fits nothing larger than `most`."""
         known = self._seen.update()
         if known >= self._review_at and not self._fits():
             self._review_at, best, self.last_size = _REVIEW * known + 1, most, most
             for entrant in sorted(self._entrants, key=lambda entrant: entrant is not self._leader):
                 limit = (best + entrant.head_start) / entrant.weight
                 if (size := entrant.size(limit)) < limit:
-                    self._leader, self.last_size, best = (
-                        entrant,
-                        size,
-                        size * entrant.weight - entrant.head_start,
-                    )
+                    self._leader, self.last_size = entrant, size
+                    best = size * entrant.weight - entrant.head_start
             self._shares = {e: e.share(self.last_size) for e in self._entrants if e is not self._leader}
+            self._credit = {e: min(credit, 0) for e, credit in self._credit.items()}  # only debts are kept
         return self.last_size
 
     def draft(self) -> Concept | None:
@@ -76,7 +73,7 @@ class BitRaces(BitByBit, Entrant):
         total, scale = 0.0, sharing(len(self._races))
         for race in self._races:
             total += race.size((limit - total) * scale) / scale
-            if total >= limit - 1e-6:
+            if total >= limit - 1e-6:  # what was cut short at the limit adds up to it, but for rounding
                 return limit
         return total
 

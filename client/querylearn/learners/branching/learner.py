@@ -34,7 +34,7 @@ _AUDITED = 4.5  # nodes to a variable; an adder has fewer, and an audit takes se
 _AUDIT_GROWTH = 1.02  # an audit that adds fewer nodes has been passed
 _FEW = 16  # variables; with so few, a bad order costs less than audits do
 _SURVEYS = 4  # random points at which every variable is flipped, to see roughly what each bit reads
-_TESTS = 24  # the fewest that a finished bit must pass in a row
+_LATEST = 8  # states that are tested thrice before a bit is left, as its next variable would show there
 
 
 def branching(f: CachedTarget, rng: Random, order: str = "declared") -> Learning:
@@ -61,7 +61,7 @@ class Branching(Stepper):
         self.diagram, self._urgent = Diagram([], []), urgent
         self._program, self._placer = Program(seen.f, by_bit), Placer(as_declared)
         self._sift_at = {False: 0.0, True: 0.0}  # in nodes: amid a root, and after one
-        self._audited = 0
+        self._audited = 0  # the latest root's nodes at its last audit
         self._tested = self._confirmed = self._earlier = 0  # positions in the program's `made`
 
     def step(self) -> Concept | None:
@@ -110,16 +110,13 @@ class Branching(Stepper):
         if not program.starts:
             program.base = seen.points[0] if seen.points else self._rng.getrandbits(n)
             centres = [self._rng.getrandbits(n) for _ in range(_SURVEYS if len(self._roots) > 1 else 0)]
-            seen.f.mq([centre ^ 1 << i >> 1 for centre in centres for i in range(n + 1)])
+            seen.f.mq([*centres, *(centre ^ 1 << i for centre in centres for i in range(n))])
             seen.update()
-        unread, waiting = ~mask_of(program.order), set(range(len(self._roots))) - program.starts.keys()
+        unread = ~mask_of(program.order)
+        waiting = [k for k in range(len(self._roots)) if k not in program.starts]
         self._earlier, self._audited = len(program.made), 0
-        program.add_root(
-            min(
-                waiting,
-                key=lambda k: (not self._urgent(k), (self._roots[k].relevant & unread).bit_count(), k),
-            )
-        )
+        needs = {k: (not self._urgent(k), (self._roots[k].relevant & unread).bit_count()) for k in waiting}
+        program.add_root(min(needs, key=needs.__getitem__))
 
     def _test(self, thoroughly: bool) -> bool:
         """Ask a random point past each new state. Once they pass, perhaps again past all of this root's."""
@@ -127,7 +124,7 @@ class Branching(Stepper):
         states, self._tested = program.made[self._tested :], len(program.made)
         if thoroughly and not states and self._confirmed < self._tested:
             states, self._confirmed = program.made[self._earlier :], self._tested
-            states += states[-_TESTS // 3 :] * 2 if len(states) > 1 else states * _TESTS
+            states += (states * _LATEST)[-_LATEST:] * 2
         self._seen.f.mq([program.point(prefix | self._rng.getrandbits(n) & ~read) for prefix, read in states])
         return bool(states)
 
