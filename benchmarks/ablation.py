@@ -13,7 +13,7 @@ from querylearn_server import generate
 from tests.learners.circuits import adder, comparison, rotation, shuffled
 
 SEEDS = range(100, 103)  # used for nothing else
-SECONDS = 3
+CAP = 4000  # queries
 BITS = {"type": "bits", "width": 12}
 
 FAMILIES: dict[str, Any] = {
@@ -39,7 +39,6 @@ RULES: list[tuple[str, Any, list[str]]] = [
     ("auto.programs.Programs.weight", 1, PROGRAMS[:3]),
     ("auto.programs.Programs._growth", lambda *_: 1, PROGRAMS),
     ("branching.learner._WIDE", inf, PROGRAMS[2:]),
-    ("branching.learner._SAVING", 0, PROGRAMS[2:]),
     ("branching.learner._SURVEYS", 0, ["adders"]),
     ("branching.ordering._GAIN", 1, PROGRAMS[2:]),
     ("branching.placing._leaves_alone", lambda *_: False, PROGRAMS[2:]),
@@ -52,7 +51,7 @@ RULES: list[tuple[str, Any, list[str]]] = [
 
 def spent(family: str) -> float:
     weights = CONTEST if "priced" in family else {"mq": 1, "eq": 1}
-    results = [learn(FAMILIES[family](seed), "auto", SECONDS, weights=weights) for seed in SEEDS]
+    results = [learn(FAMILIES[family](seed), "auto", inf, CAP, weights=weights) for seed in SEEDS]
     return geometric_mean(cost(result, weights) for result in results)
 
 
@@ -63,7 +62,5 @@ def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
     for name, off, families in rules:
         with patch(f"querylearn.learners.{name}", off):
             rows.append([f"`{name}`", *(spent(f) / usual[f] if f in families else "" for f in usual)])
-    method = (
-        f"The cost with one rule off, over the usual cost; {len(SEEDS)} targets, {SECONDS} s of CPU each."
-    )
+    method = f"The cost with one rule off, over the usual cost; {len(SEEDS)} targets, cut at {CAP:,} queries."
     yield Table("What each rule of auto buys", method, ["rule", *usual], rows)

@@ -24,7 +24,9 @@ from .evidence import Evidence
 from .prices import Tester
 from .steps import Entrant, as_generator, bitwise
 
-_CONVINCING = 2  # a term is taken without a query if it covers this many new points for each literal
+# A term is taken without a query if it covers this many new points for each literal. That pays on networks,
+# where the other bits' queries are evidence enough.
+_CONVINCING = 2
 _TESTS = 2  # of a new term; each has an even chance to show a missing literal
 _POOL = 1024  # the random points among which a test is sought
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative

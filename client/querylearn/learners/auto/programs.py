@@ -18,7 +18,7 @@ _ERROR = 0.6  # the further nodes expected for each known point that a program g
 _SWOLLEN = 1000  # tests in a leader; up to here, a tree with several output bits is the likelier target
 _LEAST_SHARE = 1 / 16  # so that a bad start is not the end
 _LEADING_SHARE = 4  # from here it leads, and the others' fits are cut short at its size
-_STEEPNESS = 4
+_STEEPNESS = 4  # of the share in the ratio of sizes; a gentler one keeps paying for the loser
 
 
 class Programs(Entrant):

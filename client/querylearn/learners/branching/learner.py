@@ -28,7 +28,6 @@ from .program import Program
 
 _WIDE = 3  # nodes to a variable; a narrower program is not worth sifting
 _GROWTH = 1.2  # between two siftings
-_SAVING = 0.15  # an unfinished program is a poor guide, so a smaller saving is ignored
 _BATCH = 32  # a step corrects one point for this many nodes, as checking the program takes time
 _AUDITED = 4.5  # nodes to a variable; an adder has fewer, and an audit takes several queries a node
 _AUDIT_GROWTH = 1.02  # an audit that adds fewer nodes has been passed
@@ -172,12 +171,12 @@ class Branching(Stepper):
             program.start(root, min(program.starts[root], order.index(variable)))
 
     def _reorder(self, finished: bool) -> bool:
-        """Once a root is finished or audited, any saving counts. At its end, longer blocks are moved too."""
+        """Sift a wide program that has grown. A finished root is a sure guide, so longer blocks move too."""
         nodes = len(self.diagram.splits)
         if nodes <= max(self._sift_at[finished], _WIDE * len(self._program.order)):
             return False
         better = sifted(self.diagram, longest=4 if finished else 2)
-        if worth := len(better.splits) < nodes * (1 if finished or self._audited else 1 - _SAVING):
+        if worth := len(better.splits) < nodes:
             self._program.adopt(better)
             nodes, self._placer.as_declared = len(better.splits), False
             self._audited = min(self._audited, len(self._latest_tests()))
