@@ -141,3 +141,8 @@ def test_an_audit_lets_sifting_find_the_channels_of_an_interrupt_controller(corp
 def test_an_unknown_order_is_refused():
     with pytest.raises(ql.InvalidInput, match="declared or found"):
         ql.learn(Teacher(expression("x0", 1)), "branching", order="best")
+
+
+def test_a_survey_lets_an_adder_start_at_its_low_end():
+    """Without one, these take half as much again."""
+    assert sum(spent(shuffled(adder, 20, seed), order="found") for seed in range(3)) < 14_000

@@ -60,6 +60,7 @@ class Branching(Stepper):
         self.diagram, self._urgent = Diagram([], []), urgent
         self._program, self._placer = Program(seen.f, by_bit), Placer(as_declared)
         self._sift_at = {False: 0.0, True: 0.0}  # in nodes: amid a root, and after one
+        self._audits = not as_declared  # in a bad declared order, they only find the blow-up sooner
         self._audited = 0  # the latest root's nodes at its last audit
         self._tested = self._confirmed = self._earlier = 0  # positions in the program's `made`
 
@@ -70,7 +71,7 @@ class Branching(Stepper):
         waiting = len(program.starts) < len(self._roots)
         if any(inside.values()):
             self._correct(inside, 1 + len(self.diagram.splits) // _BATCH)
-        elif self._audit(outside):
+        elif self._audits and self._audit(outside):
             return None
         elif self._reorder(finished=False):
             pass
