@@ -82,6 +82,12 @@ def column(*cells, separator=",", heading="v", **options):
         ("70 or less", [70], [71]),
         ("under 5 or over 9", [4, 10], [5, 9]),
         ("70+", [70], [69]),
+        ("below zero", [-0.5], [0]),
+        ("two or more", [2], [1]),
+        ("Mon-Wed, sat", ["Mon", "Tue", "Wed", "Sat"], ["Thu", "Sun"]),
+        ("Saturday to Monday", ["Saturday", "Sunday", "Monday"], ["Friday"]),
+        ("not(Nov – Feb)", ["Mar"], ["Nov", "Dec", "Jan", "Feb"]),
+        ("22:00-6:00", ["23:00", "05:00"], ["12:00"]),
         ("≥ ３", [3], [2]),
         ("10%-25%", [10, 25], [0.2]),
         ("5-7.5 kg", [5, 7.5], [8]),
@@ -124,6 +130,11 @@ def category(*values, **more):
         ("1|X|0", {"type": "boolean"}),
         ("1.0|0.0|1E+00", {"type": "boolean"}),
         ("Y|n", {"type": "boolean"}),
+        ("✓|✗", {"type": "boolean"}),
+        ("one|two|One Way", category("one", "two", "One Way")),
+        ("Mon-Tue|tuesday|Weekend", category("Mon", "Tue", "Weekend")),
+        ("Resident|Non-resident", category("Resident", "Non-resident")),
+        ("yes|no|Other", category("yes", "no", "Other")),
         ("yes|null", {"type": "boolean", "optional": True}),
         ("tea|caf\xe9|cafe\u0301", category("tea", "caf\xe9")),
         ("x|o|b", category("x", "o", "b")),
@@ -156,6 +167,7 @@ def test_the_type_of_a_column(cells, expected):
     ("cells", "separator", "options", "case"),
     [
         ("<1.500|-", ",", {}, 1.5),
+        ("under £1,500|-", ";", {}, 1500),
         ("<1.500|>2,25", ";", {}, 1500),
         ("<1.500|>2.25", ";", {}, 1.5),
         ("<1.500|>1.000.000", ";", {}, 1500),
@@ -186,11 +198,31 @@ def test_the_decimal_mark_is_shown_or_stated(cells, separator, options, case):
         ("<80%|<0.95", "this one has no unit"),
         ("10-20k", "may be in thousands"),
         (">5, <9", "a list means or"),
+        ("1-5 million", "may be in the same scale"),
+        ("9:00-5:00", "may be am or pm"),
+        ("1:00-5pm", "may be am or pm"),
         ("All|DE", "may be a wildcard"),
+        ("yes|no|N/A", "line 4, .* may be a wildcard"),
+        ("male|female|Both", "may be a wildcard"),
+        ("gold|Default", "may be a fallback"),
+        ("north|ditto", "may repeat the cell above"),
+        ("EU|US|non-EU", "may take in the column's other values"),
+        ("Weekdays|Friday", "may take in a day"),
         ("010|0x1", "line 3, .* may be a wildcard"),
         *(
             (cell, "cannot read")
-            for cell in ["6 months - 2 years", "Mon-Fri", "A..C", "(,5]", "9 max", "ab 18"]
+            for cell in [
+                "6 months - 2 years",
+                "A-C",
+                "S-XL",
+                "N1-N9",
+                "1-5pm",
+                "noon-2pm",
+                "A..C",
+                "(,5]",
+                "9 max",
+                "ab 18",
+            ]
         ),
         ("not gold|-", "may be a negation or a name"),
         *(
@@ -213,9 +245,14 @@ def test_otherwise_is_what_no_other_row_names():
     assert column("<3", "<5", "else", hit_policy="collect").values([[1], [7]]) == ["[0,1]", "[2]"]
 
 
+def test_other_is_a_category_and_a_fallback_at_once():
+    assert column("Other", "DE", "FR, IT").values([["Other"], ["ES"], ["DE"], ["IT"]]) == [0, 0, 1, 2]
+    assert column("1", "2", "other").values([[2], [3]]) == [1, 2]
+
+
 def test_a_column_declared_a_category_takes_ranges_and_all_as_names():
-    assert declared(column("0-10", ">60", "all", heading="v [category]"))["v"] == category(
-        "0-10", ">60", "all"
+    assert declared(column("0-10", ">60", "all", "A-C", heading="v [category]"))["v"] == category(
+        "0-10", ">60", "all", "A-C"
     )
 
 

@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import zipfile
 
 import pytest
@@ -8,6 +9,10 @@ import requests
 import querylearn as ql
 from querylearn_schemas.formats import read_target
 from querylearn_schemas.formats.cells import workbook
+from querylearn_schemas.formats.cells.scalars import Numeric
+from querylearn_schemas.formats.cells.sheet import Row, Sheet
+from querylearn_schemas.formats.report import Notes
+from querylearn_schemas.formats.tables.reader import read_table
 from tests.formats.reference import declared
 
 openpyxl = pytest.importorskip("openpyxl")
@@ -21,6 +26,10 @@ GROUPED = [
 ]
 
 
+def is_percentage(value):
+    return isinstance(value, str) and re.fullmatch(r"[\d.]+%", value)
+
+
 def xlsx(merged=(), **sheets):
     book, data = openpyxl.Workbook(), io.BytesIO()
     book.remove(book.active)
@@ -28,6 +37,11 @@ def xlsx(merged=(), **sheets):
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if is_percentage(cell.value)):
+            cell.value, cell.number_format = (
+                float(cell.value[:-1]) / 100,
+                "0.0%" if "." in cell.value else "0%",
+            )
         for cells in merged:
             sheet.merge_cells(cells)
     book.save(data)
@@ -46,6 +60,8 @@ def ods(rows):
             kind = (
                 {"valuetype": "string"} if isinstance(value, str) else {"valuetype": "float", "value": value}
             )
+            if is_percentage(value):
+                kind = {"valuetype": "percentage", "value": float(value[:-1]) / 100}
             span = 1 + (below[i : i + 1] == [None])
             row.addElement(
                 cell := table.CoveredTableCell()
@@ -77,6 +93,37 @@ def test_merged_cells_repeat_their_value(make):
     assert target.values([["north", "flat"], ["north", "tall"], ["south", "tall"]]) == [1.125, 2, 4]
 
 
+@pytest.mark.parametrize("make", [lambda rows: xlsx(Notes=[["a"]], S=rows), ods], ids=["xlsx", "ods"])
+def test_a_percentage_is_what_it_is_in_a_csv_file(make):
+    rows = [
+        ["", "ltv", "fee", "out:rate"],
+        ["", "<80%", 0.5, "7%"],
+        ["", "80%", 0.5, "4.5%"],
+        ["", ">80%", 2, "110%"],
+    ]
+    target = read_target(make(rows)).target
+    assert target.values([[79, 0.5], [80, 0.5], [81, 2]]) == [7, 4.5, 110]
+    assert (
+        target.to_json()
+        == read_target("\n".join(",".join(map(str, r)) for r in rows).encode()).target.to_json()
+    )
+
+
+def test_a_quoted_percent_sign_does_not_scale_a_number():
+    data = changed(xlsx(S=[["n", "y"], [">1", "12.5%"]]), b'"0.0%"', b'"0.0&quot;%&quot;"')
+    assert read_target(data).target([2]) == 0.125
+
+
+def test_fractions_are_refused_where_their_format_is_not_known():
+    def sheet(heading):
+        rows = [Row(1, ["n", heading]), Row(2, [">1", Numeric("0.8")])]
+        return Sheet(rows, [], "", [1, 2], formats_known=False)
+
+    with pytest.raises(ql.InvalidInput, match="may be shown as a percentage"):
+        read_table(sheet("rate"), Notes())
+    assert read_table(sheet("rate [number]"), Notes())([2]) == 0.8
+
+
 def test_cells_keep_their_types():
     rows = [
         ["day", "at", "vip", "kg", "y"],
@@ -95,6 +142,7 @@ def test_the_sheet_is_chosen_by_name_or_number_or_is_the_only_table():
         [["n", "y"], [">1", "new"]],
     )
     assert read_target(xlsx(Notes=notes, Old=old)).target([2]) == "old"
+    assert read_target(xlsx(Glossary=old, New=new)).target([2]) == "new"
     data = xlsx(Old=old, New=new)
     assert [read_target(data, sheet=sheet).target([2]) for sheet in ("new", 1)] == ["new", "old"]
     with pytest.raises(ql.InvalidInput, match="several sheets; choose with --sheet from 'Old', 'New'"):

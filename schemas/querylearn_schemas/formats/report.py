@@ -2,12 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from ..model.lattices import Bits, Lattice
+from ..model.inputs import Region
+from ..model.lattices import Bits, Lattice, Value
 from ..model.target import Target
 from ..protocol.fields import Json
 
 LISTED = 12  # items of a list that the text shows
+
+
+class CombinedRows(NamedTuple):
+    """The rows of a table whose hit policy combines its matches, so that its concept does not show them."""
+
+    policy: str
+    regions: Sequence[Region]
+    outcomes: Sequence[tuple[Value, ...]]
 
 
 @dataclass
@@ -17,6 +27,8 @@ class Notes:
     understood: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     facts: dict[str, Json] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # by the name of an input or an output
+    combined: CombinedRows | None = field(default=None, repr=False)
 
 
 @dataclass(kw_only=True)

@@ -6,13 +6,15 @@ Text that looks like a condition is never taken for a word: it is understood or 
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import time
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.limits import MAX_TEXT
+from .periods import PERIOD
 from .scalars import (
-    MONTH,
     NAMED_DATE,
     POINT,
     SCALAR,
@@ -56,6 +58,11 @@ class Condition(NamedTuple):
 
 ANYTHING = Condition((), negated=True)
 
+
+class RangeOfNames(InvalidInput):
+    """Such as A-C, whose values are not known."""
+
+
 _AT_MOST = (
     "<=|=<|≤|\\.\\.|up to(?: and including)?|at most|max(?:imum|\\.)?|no more than|not over|on or before"
 )
@@ -77,6 +84,7 @@ _AROUND = re.compile(rf"({SCALAR}) ?(<=|≤|<) ?[?x] ?(<=|≤|<) ?({SCALAR})")
 _BOTH = re.compile(r"(.+?) ?(?: and |&&?| but |(?<=\d) (?=[<>≤≥])) ?([<>≤≥?a-z].*)")
 _POINT = re.compile(SCALAR)
 _CODE = re.compile(r"[-+]?0\d+(?:[.,]\d+)?|\d{20,}|\+\d{7,}")
+_SCALE = re.compile(r"(?<=[\d ])(?:k|thousand|m|mn|million|bn|billion)$")
 _LONGEST_SPAN = 120
 
 _EXCEPT = r"!=|<>|≠|!|not (?=in )|(?:(?:all|any|\w+thing) )?except |(?:all|\w+thing) but |other than "
@@ -96,12 +104,20 @@ _PIECES = re.compile(
     r"|after|before)\b(?! than| ?\W?\d)))",
     re.IGNORECASE,
 )
-_PERIOD = rf"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|{MONTH}|q[1-4]"
+_SIZE = r"x{0,3}[sl]|m"
+_RANGE_OF_NAMES = re.compile(
+    rf"(?:{PERIOD}) ?(?:[-–]|to) ?(?:{PERIOD})|(?:[a-z]|{_SIZE})(?: ?[-–] ?| to )(?:[a-z]|{_SIZE})"
+    r"|([a-z]+) ?\d+(?: ?[-–] ?| to )\1 ?\d+"
+)
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNT = re.compile(rf"(?<![^ ])(?:{'|'.join(_COUNTS)})(?![^ ])")
 _LIKE_A_CONDITION = re.compile(
     r"""[<>≤≥≠=]|&&|\$\{|^[!"“]|^'.*'|^\?[ .]"""
     r"|\d\W{0,2}\.\.|\.\.\W{0,2}\d|^[\[(\]] ?\W?\d.*[\])\[]$"  # a range
     r"|\w\.\.\w|^\W?\d[\d.,/]* ?[a-z%]+ ?(?:[-–]|to) ?\W?\d|^\d+ [a-zà]{1,4} \d+$|^\d+/\d+ ?[-–]"
-    rf"|^(?:{_PERIOD}) ?(?:[-–]|to) ?(?:{_PERIOD})$|^[(\[][^)\]]*$|^[^(\[]*\]$|^[~±]\d|\d max\.?$|^neither "
+    r"|\d ?(?:[-–]|to) ?(?:\d[\d:.]* ?[ap]m|noon|midnight)$|^(?:noon|midnight) ?(?:[-–]|to) ?\w"
+    rf"|^(?:{_BELOW}|{_ABOVE}|until|from) (?:noon|midnight|freezing)$"
+    r"|^[(\[][^)\]]*$|^[^(\[]*\]$|^[~±]\d|\d max\.?$|^neither "
     r"|^(?:ab|bis|unter|über|moins de|plus de|menos de|más de) \d"
     r"|^[a-z_ .]*[a-z]\(.*\)$|\w\*$|^\*\w"  # a call or a pattern
     r"|^(?:starts?|begins?|ends?) with |^(?:contains|matches|like) \W|^is (?:not )?(?:null|empty|blank)"
@@ -189,6 +205,14 @@ def _item(part: str, style: Style) -> list[Item]:
         return listed
     if spans := _spans(key, style):
         return [span._replace(text=part) if span.text else span for span in spans]
+    in_digits = _COUNT.sub(lambda word: str(_COUNTS.index(word[0])), key)
+    if in_digits != key and (spans := _spans(in_digits, style)) and not spans[0].text:
+        return list(spans)
+    if _RANGE_OF_NAMES.fullmatch(key):
+        raise RangeOfNames(
+            f"cannot read {excerpt(part)} as a range; list its values, or put it in 'single quotes' to make"
+            " it a category"
+        )
     if _LIKE_A_CONDITION.search(key):
         raise InvalidInput(
             f"cannot read {excerpt(part)} as a condition; write it like >=18, [1..5) from low to high, or"
@@ -218,7 +242,7 @@ def _numbers(part: str, key: str, style: Style) -> list[Item]:
 
 
 def _spans(key: str, style: Style) -> list[Span]:
-    """None if the text is no number or range, and two for times that pass midnight."""
+    """No span if the text is no number or range, and two for times that pass midnight."""
     if len(key) > _LONGEST_SPAN or not any(map(str.isdigit, key)) or _CODE.fullmatch(key):
         return []
     if _POINT.fullmatch(key) and (one := read_scalar(key, style)):
@@ -260,10 +284,24 @@ def _range(low: str, after_low: bool, high: str, after_high: bool, style: Style)
     first, last = read_scalar(low, style), read_scalar(high, style)
     if not first or not last:
         return []
-    if high.endswith("k") and low[-1].isdigit() and not last.unit.endswith("k") and first.value:
-        raise InvalidInput(f"{excerpt(low)} may be in thousands, as {excerpt(high)} is; write both in full")
+    scale = _SCALE.search(high)
+    if scale and low[-1].isdigit() and not last.unit.endswith(scale[0]) and first.value:
+        words = "thousands" if scale[0] in ("k", "thousand") else "the same scale"
+        raise InvalidInput(f"{excerpt(low)} may be in {words}, as {excerpt(high)} is; write both in full")
+    if isinstance(first.value, time) and isinstance(last.value, time):
+        _check_half_of_day(low, first.value, high, last.value)
     above = Span((first.value, after_low), None, first.unit)
     return _between(above, Span(None, (last.value, after_high), last.unit))
+
+
+def _check_half_of_day(low: str, start: time, high: str, end: time) -> None:
+    """9:00-5:00 and 1:00-5pm are on a twelve-hour clock, which leaves am or pm unsaid."""
+    early, late = (re.fullmatch(r"(?:[1-9]|1[0-2]):[\d:]+", text) for text in (low, high))
+    afternoon = "p" in high and start.hour + 12 <= end.hour
+    if (early and afternoon) or (late and start > end and start.hour <= 12):
+        raise InvalidInput(
+            f"{low} to {high} may be am or pm; say which for both, or write it like 09:00-17:00"
+        )
 
 
 def _between(above: Span, below: Span) -> list[Span]:
@@ -280,6 +318,14 @@ def read_quantity(cell: str, style: Style) -> Quantity | None:
     key = fold(cell)
     plain = _POINT.fullmatch(key) and not _CODE.fullmatch(key)
     return read_scalar(key, POINT if isinstance(cell, Numeric) else style) if plain else None
+
+
+def plain_number(cell: str) -> Decimal | None:
+    """The cell's value, if it is one number, with or without a unit."""
+    with suppress(InvalidInput):
+        if (amount := read_quantity(cell, POINT)) and isinstance(amount.value, Decimal):
+            return amount.value
+    return None
 
 
 def is_numeric(key: str) -> bool:

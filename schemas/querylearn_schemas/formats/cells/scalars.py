@@ -39,7 +39,11 @@ class Quantity(NamedTuple):
     unit: str = ""
 
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_MONTH_NUMBERS = {name[:3].lower(): str(number) for number, name in enumerate(MONTHS, 1)}
 MONTH = r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
 MONTH += r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 NAMED_DATE = (
@@ -75,6 +79,7 @@ _IS_DATE, _IS_TIME = re.compile(rf"({_DATE}){_MIDNIGHT}", re.ASCII), re.compile(
 _GROUPS = r"(?:\d*|[1-9]\d{{0,2}}(?:[{0}]\d{{3}})+|[1-9]\d?(?:[{0}]\d\d)+[{0}]\d{{3}})(?:[{1}]\d+)?"
 _READINGS = {".": re.compile(_GROUPS.format(", '’", ".")), ",": re.compile(_GROUPS.format(". '’", ","))}
 _MARKED = re.compile(r"(?<![\d.,:/])\d+(?:[.,]\d+)+(?![\d:/])", re.ASCII)
+_THOUSANDS_OF_MONEY = re.compile(r"(?<![A-Za-z])[£$][1-9]\d{0,2},\d{3}(?!\d)", re.ASCII)
 _SLASHED = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d{4}", re.ASCII)
 
 
@@ -138,7 +143,7 @@ def _number(text: str, style: Style) -> Decimal | None:
 def _date(key: str, style: Style) -> date:
     parts = re.findall(r"\d+", key)
     if name := re.search(MONTH, key):
-        parts = [parts[1], str(_MONTHS.index(name[0][:3]) + 1), parts[0]]
+        parts = [parts[1], _MONTH_NUMBERS[name[0][:3]], parts[0]]
     elif len(parts[0]) < 4:
         first, second = int(parts[0]), int(parts[1])
         day_first = "." in key or first > 12 or first == second or (second <= 12 and style.day_first)
@@ -169,6 +174,8 @@ def marks_shown(cells: Iterable[str], separator: str | None) -> set[str]:
     """The decimal marks that some cells leave no doubt about. Give no separator if none can be a list."""
     marks: set[str] = set()
     for cell in cells:
+        if cell[:1] not in "'\"" and _THOUSANDS_OF_MONEY.search(cell):
+            marks.add(".")
         if isinstance(cell, Numeric) or cell[:1] in "'\"" or cell[:1].isalpha():
             continue
         for digits in _MARKED.findall(cell[:200].replace("..", " ")):

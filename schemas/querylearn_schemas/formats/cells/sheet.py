@@ -35,6 +35,7 @@ class Sheet(NamedTuple):
     separator: str  # "" in a workbook
     columns: list[int]  # the number from 1 that each column has in the file
     name: str | None = None  # of a workbook's sheet
+    formats_known: bool = True  # false for .xls, where 0.8 may be shown as 80%
 
 
 def read_sheet(text: str, separator: str | None = None, most_cells: int = MAX_CELLS) -> Sheet:

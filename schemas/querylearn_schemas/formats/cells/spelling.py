@@ -9,7 +9,9 @@ from ...protocol.fields import parse_json
 
 ANY = frozenset({"", "-", "*", "–", "—", "any", "anything", "any value", "don't care"})
 TRUTHS = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0}
-_PAIRS = ({"y": 1, "n": 0}, {"t": 1, "f": 0}, {"on": 1, "off": 0})  # truth values only where both occur
+_PAIRS = [  # truth values only where both occur
+    {yes: 1, no: 0} for yes, no in (("y", "n"), ("t", "f"), ("on", "off"), ("✓", "✗"), ("✔", "✘"))
+]
 TRUTH_WORDS = TRUTHS | {word: truth for pair in _PAIRS for word, truth in pair.items()}
 OTHERWISE = frozenset(
     {"otherwise", "else", "anything else", "everything else", "any other", "all other", "all others"}

@@ -40,4 +40,4 @@ def read_workbook(data: bytes, sheet: str | None, most_cells: int) -> Sheet:
         for line, cells in enumerate(reply["rows"], reply["top"] + 1)
         if any(cells)
     ]
-    return trimmed(rows, "", reply["left"] + 1)._replace(name=reply["name"])
+    return trimmed(rows, "", reply["left"] + 1)._replace(name=reply["name"], formats_known=data[:2] == b"PK")

@@ -46,7 +46,7 @@ def read_dmn(data: bytes, notes: Notes, *, decision: str | None = None) -> Targe
     describe_outputs(decisions[last], notes)
     _audit(decisions, notes)
     if len(decisions) == 1:
-        target = decisions[last].target()
+        target, notes.combined = decisions[last].target(), decisions[last].combined_rows()
     else:
         with _in_decision(last):
             inputs = _inputs(columns.values(), model.tables[last])

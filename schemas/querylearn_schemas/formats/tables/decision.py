@@ -14,6 +14,7 @@ from ...model.target import Target
 from ...protocol.errors import LimitExceeded
 from ...protocol.limits import MAX_CONCEPT_PARTS
 from ..bounds import check_size
+from ..report import CombinedRows
 from .outputs import Outcome, Outputs
 from .policies import COMBINING, combined, precedence, result_columns, total
 from .sweep import Pieces, State, Sweep, overlaps, sweep
@@ -49,6 +50,9 @@ class Decision:
 
     def target(self) -> Target:
         return self.as_target(self.tests, self.concept(self.outputs.value), self.care())
+
+    def combined_rows(self) -> CombinedRows | None:
+        return CombinedRows(self.policy, self.regions, self.outcomes) if self.policy in COMBINING else None
 
     def as_target(self, tests: TestTable, concept: Concept, care: Concept | None) -> Target:
         """A target with this table's outputs, from concepts over any tests."""

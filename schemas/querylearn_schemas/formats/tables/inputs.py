@@ -8,12 +8,19 @@ from ...model.inputs import KeySet
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
 from ..cells.columns import Column, Misfit, infer_column
-from ..cells.conditions import ANYTHING, Condition, Span, Word, read_condition
+from ..cells.conditions import ANYTHING, Condition, RangeOfNames, Span, Word, read_condition
+from ..cells.periods import groups_of_named_days, spelled_out
 from ..cells.scalars import Style
 from ..cells.spelling import OTHERWISE, fold, truths, wildcards
 from ..text import at_cell
 
 _BITS = re.compile(r"[01x?*-]{2,}")
+_LIKE_ANY = {"all", "(all)", "(any)", "(blank)", "(empty)", "---", "either", "regardless", "doesn't matter"}
+_DITTO = {"〃", "ditto", "as above", "same as above"}
+_REST = re.compile(
+    r"others?|(?:all )?other (?:countries|regions|states|cases|values)"
+    r"|the rest|rest of (?:the )?world|elsewhere"
+)
 
 
 class Cells(NamedTuple):
@@ -47,17 +54,15 @@ def read_column(cells: Cells, declared: Mapping[str, Json]) -> tuple[Column, dic
 
 
 def _conditions(cells: Cells, declared: Mapping[str, Json]) -> dict[str, Condition]:
-    keys = {cell: fold(cell) for cell in cells.lines}
+    texts = {} if declared else spelled_out(cells.lines)
+    keys = {cell: fold(texts.get(cell, cell)) for cell in cells.lines}
     distinct, kind = set(keys.values()), declared.get("type")
     free = wildcards(distinct) | OTHERWISE
     if kind == "boolean" or (not kind and truths(distinct - OTHERWISE - {"null"})):
         free |= {"x"}
     if not kind:
-        _check_no_wildcards(cells, keys)
+        _check_no_unclear_cell(cells, keys)
     listed = {fold(value) for value in declared.get("values", ())}
-    own_name = re.compile(
-        rf"(?<![\w\"']){re.escape(cells.name)}(?= ?(?:[<>=≤≥≠]|!=|in ?[(\[]))", re.IGNORECASE
-    )
     conditions = {}
     for cell, key in keys.items():
         try:
@@ -66,17 +71,38 @@ def _conditions(cells: Cells, declared: Mapping[str, Json]) -> dict[str, Conditi
             elif key in listed and key != "null":
                 conditions[cell] = Condition((Word(cell),))
             else:
-                text = own_name.sub("?", cell) if own_name.search(cell) else cell
-                conditions[cell] = read_condition(text, cells.style, distinct)
+                conditions[cell] = _condition(texts.get(cell, cell), cells, distinct, kind == "category")
         except InvalidInput as error:
             raise cells.error(cell, error) from None
-        if kind == "category" and any(isinstance(i, Span) and not i.text for i in conditions[cell].items):
-            conditions[cell] = Condition((Word(cell),))
-        if _is_two_sided(conditions[cell]):
-            raise cells.error(
-                cell, f"a list means or, so {excerpt(cell)} always holds; join its sides with and"
-            )
-    return conditions
+    return conditions if kind else conditions | _the_rest(conditions, keys)
+
+
+def _condition(cell: str, cells: Cells, distinct: set[str], names_only: bool) -> Condition:
+    """With `names_only`, a range is the name of a category."""
+    own_name = rf"(?i)(?<![\w\"']){re.escape(cells.name)}(?= ?(?:[<>=≤≥≠]|!=|in ?[(\[]))"
+    text = re.sub(own_name, "?", cell) if re.search(own_name, cell) else cell
+    try:
+        condition = read_condition(text, cells.style, distinct)
+    except RangeOfNames:
+        if not names_only:
+            raise
+        return Condition((Word(cell),))
+    if names_only and any(isinstance(item, Span) and not item.text for item in condition.items):
+        return Condition((Word(cell),))
+    if _is_two_sided(condition):
+        raise InvalidInput(f"a list means or, so {excerpt(cell)} always holds; join its sides with and")
+    return condition
+
+
+def _the_rest(conditions: Mapping[str, Condition], keys: Mapping[str, str]) -> dict[str, Condition]:
+    """`Other` may be a category or a fallback. As every value that the column does not name, it is both."""
+    rest = {cell: key for cell, key in keys.items() if _REST.fullmatch(key)}
+    if len(set(rest.values())) != 1 or truths(set(keys.values()) - set(rest.values())):
+        return {}
+    named = tuple(dict.fromkeys(i for cell in conditions if cell not in rest for i in conditions[cell].items))
+    if any(isinstance(item, Word) and _REST.fullmatch(fold(item.text)) for item in named):
+        return {}  # a list or a negation names it, so it is a category
+    return dict.fromkeys(rest, Condition(named, negated=True))
 
 
 def _is_two_sided(condition: Condition) -> bool:
@@ -86,17 +112,36 @@ def _is_two_sided(condition: Condition) -> bool:
     return False
 
 
-def _check_no_wildcards(cells: Cells, keys: Mapping[str, str]) -> None:
-    """Cells that some people write for "any" and others for a value."""
+def _check_no_unclear_cell(cells: Cells, keys: Mapping[str, str]) -> None:
+    """Cells that some people write for a value, and others for something else."""
     distinct = set(keys.values())
     if distinct == {"x", ""}:
         cross = next(filter(None, keys))
         raise cells.error(cross, "the column has only X and blanks: write yes and no, or - for any")
-    unclear = {"all", "(all)", "(any)", "(blank)", "(empty)", "---"}
-    patterns = distinct - wildcards(distinct) - {"x"}
+    values = distinct - wildcards(distinct)
+    opposites = {key for key in values if key[:4] in ("non-", "non ") and key[4:] in values}
+    last = {key for key in list(keys.values())[-1:] if key == "default" and len(values) > 1}
+    for unclear, doubt in (
+        (_likely_wildcards(values), "be a wildcard; write - for any value, list the values"),
+        (last, "be a fallback; write otherwise"),
+        (_DITTO, "repeat the cell above; write that again"),
+        (groups_of_named_days(values), "take in a day that another cell names; write it like Mon-Fri"),
+        (opposites if len(values) > 2 else (), "take in the column's other values; write not(…)"),
+    ):
+        if cell := next((cell for cell, key in keys.items() if key in unclear), None):
+            raise cells.error(
+                cell, f"{excerpt(cell)} may {doubt}, or put it in 'single quotes' if it is a value"
+            )
+
+
+def _likely_wildcards(values: set[str]) -> set[str]:
+    likely = set(_LIKE_ANY)
+    if len(values) == 3:
+        likely.add("both")
+    if (answers := values - {"n/a", "n.a."}) and truths(answers):
+        likely |= values - answers
+    patterns = values - {"x"}
     are_bits = len(set(map(len, patterns))) == 1 and all(map(_BITS.fullmatch, patterns))
     if are_bits and len(patterns) > 1 and set("".join(patterns)) & set("01"):
-        unclear |= {key for key in patterns if not key.removeprefix("-").isdigit()}
-    if cell := next((cell for cell, key in keys.items() if key in unclear), None):
-        advice = "write - for any value, list the values, or put it in 'single quotes' if it is a value"
-        raise cells.error(cell, f"{excerpt(cell)} may be a wildcard; {advice}")
+        likely |= {key for key in patterns if not key.removeprefix("-").isdigit()}
+    return likely

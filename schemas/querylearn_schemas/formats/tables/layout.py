@@ -4,12 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
+from typing import cast
 
 from ...protocol.errors import InvalidInput, excerpt
-from ..cells.conditions import is_numeric
+from ..cells.conditions import is_numeric, plain_number
 from ..cells.sheet import Row, Sheet, folded
-from ..cells.spelling import ANY, fold
+from ..cells.spelling import ANY, fold, truths
 from ..report import Notes, listed
 from ..text import at_cell, at_line
 from .headings import Heading, read_head
@@ -18,6 +20,10 @@ _REMARKS = {"comment", "note", "remark", "description", "annotation", "reference
 _TOTALS = {"total", "totals", "grand total", "sum"}
 _LOWER_END = re.compile(r"(?<![a-z])(?:min|minimum|from|lower|low)(?![a-z])")
 _UPPER_END = re.compile(r"(?<![a-z])(?:max|maximum|to|upper|high)(?![a-z])")
+_LIMIT = re.compile(
+    r"(?<![a-z])(?:min|minimum|max|maximum|from|up to|over|under|above|below|at least|threshold)(?![a-z])"
+    r"|[<>≤≥]"
+)
 _SURE = 16  # rows from which a table is not complete by accident
 
 
@@ -73,7 +79,9 @@ def read_layout(
         _fill_down(layout)
     elif blanks is None:
         _check_blanks(layout)
+    _check_no_column_of_limits(layout)
     if assumed and not _split_at_gap(layout, notes):
+        _check_no_grid_of_amounts(layout)
         _check_last_is_output(layout, notes)
     if unused := sorted(set(range(len(headings))) - {*layout.inputs, *layout.outputs}):
         notes.understood.append(f"Left out: {listed(layout.names(unused))}.")
@@ -150,6 +158,42 @@ def _check_no_pair_of_ends(layout: Layout) -> None:
         if all(cell in ANY or (cell[0] not in "<>" and is_numeric(cell)) for cell in folded(layout.rows, a)):
             advice = "join them in one column, like [18..65), or write in: before each name"
             raise InvalidInput(f"{excerpt(low)} and {excerpt(high)} seem to be the ends of a range; {advice}")
+
+
+def _check_no_column_of_limits(layout: Layout) -> None:
+    """A lookup table lists where each band starts or ends, and not the only values that match."""
+    for column in layout.inputs:
+        heading = layout.headings[column]
+        if heading.role or not _LIMIT.search(fold(heading.name)):
+            continue
+        cells = [row.cells[column] for row in layout.rows]
+        limits = [plain_number(cell) for cell in cells if fold(cell) not in ANY]
+        if len(limits) < 2 or None in limits:
+            continue
+        others = [other for other in layout.inputs if other != column]
+        groups = len(set(layout.keys(others))) if others else 1
+        falls = sum(a >= b for a, b in pairwise(cast(list[Decimal], limits)))
+        if falls in (0, len(limits) - 1) or falls < groups <= len(limits) // 2:
+            advice = (
+                "write its cells like >=10 or [10..50), or write in: before its name to match them exactly"
+            )
+            raise InvalidInput(f"{excerpt(heading.name)} seems to list the limits of bands; {advice}")
+
+
+def _check_no_grid_of_amounts(layout: Layout) -> None:
+    """A price list with a column for each zone has several outputs, though nothing marks them."""
+    first, *others = layout.inputs
+    rows, cells = layout.rows[:_SURE], folded(layout.rows, first)
+    if not others or len(set(cells)) < max(len(cells), 3) or any(layout.headings[i].role for i in others):
+        return
+    if all(plain_number(cell) is not None for cell in cells) or any(truths(folded(rows, i)) for i in others):
+        return
+    if all(plain_number(row.cells[i]) is not None for row in rows for i in others + layout.outputs):
+        names = listed(layout.names(others))
+        raise InvalidInput(
+            f"{excerpt(layout.headings[first].name)} alone tells the rows apart, so the numbers under"
+            f" {names} may be outputs too; say which with --output"
+        )
 
 
 def _fill_down(layout: Layout) -> None:

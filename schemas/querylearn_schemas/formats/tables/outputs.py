@@ -7,12 +7,12 @@ from decimal import Decimal
 from functools import cached_property
 
 from ...model.inputs import Inputs
-from ...model.lattices import BOOLEAN, LABELS, NUMBERS, TOP, Bits, Lattice, Product, Value
+from ...model.lattices import BOOLEAN, LABELS, NUMBERS, TOP, Bits, Lattice, Linear, Product, Value
 from ...model.points import mask_of
 from ...protocol.errors import InvalidInput, excerpt
 from ..bounds import boolean_outputs
 from ..cells.conditions import read_quantity
-from ..cells.linear import checked, parse_linear
+from ..cells.linear import checked, parse_linear, with_names_quoted
 from ..cells.scalars import CURRENCIES, UNITS, AmbiguousNumber, Quantity, as_json
 from ..cells.spelling import TRUTH_WORDS, fold, quoted, truths, wildcards
 from .inputs import Cells
@@ -24,6 +24,7 @@ OPEN = ...  # in place of a value: any will do
 
 Outcome = tuple[Value, ...] | None  # a value for each output column, or None where the table gives none
 
+_ARITHMETIC = re.compile(r"^=|[\d%)](?: ?[*×] ?| \+ )\W?\w|\w ?[*×] ?\W?\d|\w [*×] \w|\w / \d|% of \w+$")
 _NOTHING = BOUNDS | {"null": None}
 
 
@@ -90,7 +91,9 @@ def read_output(cells: Cells, kind: str | None, inputs: Inputs) -> tuple[Output,
     }
     amounts = _amounts(cells, given) if (kind or "numbers").startswith("numbers") else {}
     nothing = BOUNDS if kind and kind.startswith("labels") else _NOTHING
-    kind = kind or _kind(set(keys.values()) - free, given, amounts, inputs)
+    declared, kind = kind, kind or _kind(set(keys.values()) - free, given, amounts, inputs)
+    if kind == "labels" and not declared:
+        _check_not_meant_as_numbers(cells, given, amounts, inputs)
     if not kind.startswith("labels") or (given and all(key.lstrip("+-").isdigit() for key in given.values())):
         free |= {"x"}  # among words, X is a label
     lattice = Output("", kind).lattice
@@ -145,10 +148,31 @@ def _kind(keys: set[str], given: Mapping[str, str], amounts: Mapping[str, Quanti
 
 def _is_formula(cell: str, inputs: Inputs) -> bool:
     try:
-        checked(parse_linear(cell), inputs)
+        value = _formula(cell, inputs)
     except InvalidInput:
         return False
-    return bool(re.search(r"[*×(]|\s[-+]\s", cell))
+    signs = r"[*×(/%]|\s[-+]\s" if isinstance(value, Linear) else r"^round|[*×]|\s\+\s"
+    return bool(re.search(signs, cell))
+
+
+def _formula(cell: str, inputs: Inputs) -> Value:
+    return checked(parse_linear(with_names_quoted(cell, inputs.names)), inputs)
+
+
+def _check_not_meant_as_numbers(
+    cells: Cells, given: Mapping[str, str], amounts: Mapping[str, Quantity], inputs: Inputs
+) -> None:
+    """A formula that is not understood, or 0.15 beside 10%, would turn a column of numbers into text."""
+    advice = "or declare the column [labels] to keep its text"
+    for cell in given:
+        if quoted(cell) is not None or not _ARITHMETIC.search(cell) or _is_formula(cell, inputs):
+            continue
+        if amounts or with_names_quoted(cell, inputs.names) != cell:
+            reason = f"cannot read {excerpt(cell)} as a formula; write it like 5 + 0.2 * (weight - 10)"
+            raise cells.error(cell, f"{reason}, {advice}")
+    units = {amount.unit: cell for cell, amount in amounts.items() if amount.value}
+    if len(amounts) == len(given) and units.keys() == {"", "%"}:
+        raise cells.error(units[""], f"other cells are in '%'; write all in one unit, {advice}")
 
 
 def _value(cell: str, lattice: Lattice, inputs: Inputs) -> Value:
@@ -160,7 +184,7 @@ def _value(cell: str, lattice: Lattice, inputs: Inputs) -> Value:
     if lattice == NUMBERS:
         if cell.isidentifier() and cell not in inputs.positions:
             raise InvalidInput(f"expected a number, got {excerpt(cell)}")
-        return checked(parse_linear(cell), inputs)
+        return _formula(cell, inputs)
     if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", key) and abs(int(key)) < 2**63:
         return int(key)
     return LABELS.load(str(cell) if (text := quoted(cell)) is None else text)

@@ -12,7 +12,7 @@ from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.limits import MAX_VARIABLES, MAX_WIDTH
 from ..cells.columns import as_inputs
 from ..cells.declarations import describe_input
-from ..cells.scalars import column_style, marks_shown
+from ..cells.scalars import Numeric, column_style, marks_shown
 from ..cells.sheet import Sheet, first_lines
 from ..cells.spelling import OTHERWISE, SHEET_ERRORS, fold
 from ..report import Notes
@@ -50,6 +50,8 @@ def read_table(
         sheet, notes, header, output, ignore, hit_policy and policy_named(hit_policy), blanks
     )
     cells = _cells(layout, sheet.separator, decimal)
+    for i in () if sheet.formats_known else cells:
+        _check_no_percentages(cells[i], layout.headings[i].kind)
     columns = [read_column(cells[i], layout.headings[i].declared) for i in layout.inputs]
     notes.understood += [describe_input(column.input, column.unit) for column, _ in columns]
     _note_serial_dates([cells[i] for i in layout.inputs], notes)
@@ -63,6 +65,9 @@ def read_table(
     outputs, outcomes = _outcomes(layout, cells, kind, inputs)
     inputs = as_inputs(inputs.as_typed.inputs, [value for outcome in set(outcomes) for value in outcome])
     table = Decision(inputs, regions, outputs, outcomes, layout.policy)
+    notes.units = {column.input.name: column.unit for column, _ in columns if column.unit}
+    notes.units |= {column.name: column.unit for column in outputs.columns if column.unit}
+    notes.combined = table.combined_rows()
     describe_outputs(table, notes)
     audit(table, [row.line for row in layout.rows], notes)
     return table.target()
@@ -86,6 +91,16 @@ def _cells(layout: Layout, separator: str, decimal: str | None) -> dict[int, Cel
         if cell := min(SHEET_ERRORS & lines[i].keys(), default=None):
             raise columns[i].error(cell, f"{cell} is a spreadsheet's error; if it is a value, write '{cell}'")
     return columns
+
+
+def _check_no_percentages(cells: Cells, declared: str | None) -> None:
+    numbers = {cell: abs(float(cell)) for cell in cells.lines if isinstance(cell, Numeric)}
+    fractions = [cell for cell, size in numbers.items() if 0 < size < 1]
+    if fractions and not declared and max(numbers.values()) <= 1:
+        advice = "save the file as .xlsx, or declare the column [number] to take it as it is stored"
+        raise cells.error(
+            fractions[0], f"in an .xls file, {fractions[0]} may be shown as a percentage; {advice}"
+        )
 
 
 def _note_serial_dates(columns: Sequence[Cells], notes: Notes) -> None:
