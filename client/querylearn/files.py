@@ -5,12 +5,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.limits import MAX_BODY_BYTES
 
 from .hypothesis import Hypothesis
 
 if TYPE_CHECKING:
     from querylearn_schemas.formats import Imported
+    from querylearn_schemas.formats.report import Report
+
+
+class Loaded(Hypothesis):
+    """A function from a file. The report holds what its concept does not, such as the columns' units."""
+
+    report: "Report | None" = None  # no field, so a changed copy has none
+
+
+def report_of(target: Target) -> "Report | None":
+    return target.report if isinstance(target, Loaded) else None
 
 
 def read(path: str | os.PathLike[str], **options: Any) -> "Imported":
@@ -21,9 +33,12 @@ def read(path: str | os.PathLike[str], **options: Any) -> "Imported":
         return read_target(file.read(MAX_BODY_BYTES + 1), Path(path).name, **options)
 
 
-def load(path: str | os.PathLike[str], **options: Any) -> Hypothesis:
+def load(path: str | os.PathLike[str], **options: Any) -> Loaded:
     """The target in a file of any format that querylearn reads. It prints and exports like a result."""
-    return Hypothesis.of(read(path, **options).target)
+    target, report = read(path, **options)
+    loaded = Loaded.of(target)
+    loaded.report = report
+    return loaded
 
 
 def from_sklearn(

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 import re
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -45,6 +45,51 @@ def test_diff_exits_with_its_verdict(tickets, tmp_path):
     run("diff", old, tmp_path / "absent.csv", status=2)
 
 
+def saved(folder, *tables):
+    for k, table in enumerate(tables):
+        (folder / f"{k}.csv").write_text(table.replace("|", "\n"))
+    return [folder / f"{k}.csv" for k in range(len(tables))]
+
+
+def test_the_same_numbers_in_other_units_are_not_equal(tmp_path):
+    old, new = saved(tmp_path, "w,price|<2 kg,$5|>=2 kg,$9", "w,price|<2 lb,€5|>=2 lb,€9")
+    notes = json.loads(run("diff", old, new, "--json", status=1).stdout)["notes"]
+    assert [note.split(",")[0] for note in notes] == [
+        "'w' is in kg in OLD and in lb in NEW",
+        "'price' is in $ in OLD and in € in NEW",
+    ]
+    run("export", old, tmp_path / "plain.json")
+    run("diff", old, tmp_path / "plain.json")
+
+
+@pytest.mark.parametrize(("kept", "before"), [("5.5", "2.5"), ("yes", "no")])
+def test_one_word_among_the_outputs_is_one_change(kept, before, tmp_path):
+    old, new = saved(tmp_path, f"m,p|a,{kept}|b,{before}", f"m,p|a,{kept}|b,call us")
+    found = ql.diff(ql.load(old), ql.load(new))
+    assert [(change.condition, change.new) for change in found.changes] == [("m == b", "call us")]
+
+
+def test_a_long_list_of_changes_stops_at_the_limit(tmp_path):
+    old, new = saved(tmp_path, *("n,y|" + "|".join(f"{n},{side}{n}" for n in range(5)) for side in "ab"))
+    for limit, complete in (4, False), (5, True):
+        found = json.loads(run("diff", old, new, "--json", "--limit", limit, status=1).stdout)
+        assert (len(found["changes"]), found["complete"]) == (limit, complete)
+
+
+def test_values_are_typed_as_in_cells_and_doubts_are_told(tmp_path):
+    rates, words = saved(tmp_path, "n,rate|<0,5%|>0,20%", "n,y|<0,Approve|>=0,22")
+    assert run("explain", rates, "--when", "20%").stdout == "n > 0\n"
+    result = run("explain", rates, "--when", "-")
+    assert result.stdout == "n == 0\n" and "No row covers 1 case" in result.stderr
+    assert [run("explain", words, "--when", y).stdout for y in ("approve", "22.0")] == ["n < 0\n", "n >= 0\n"]
+    run("tests", rates, tmp_path / "cases.xlsx", status=2)
+
+
+def test_the_nearest_change_of_a_formula_is_a_whole_step(tmp_path):
+    (tax,) = saved(tmp_path, "pay,tax|<=100,0|>100,0.2 * pay")
+    assert ql.explain(ql.load(tax)).why({"pay": 500}).change in ({"pay": 499}, {"pay": 501})
+
+
 def test_explain(tickets):
     old, _ = tickets
     assert re.findall(r"^(\w+) +[\d.]+%", run("explain", old).stdout, re.MULTILINE) == ["age", "student"]
@@ -59,7 +104,7 @@ def test_explain(tickets):
     assert "student: missing" in run("explain", old, "age=70", status=1).stderr
 
 
-def test_generated_tests_pass_and_then_catch_an_edit(tickets, tmp_path):
+def test_generated_tests_pass_and_then_catch_an_edit(tickets, tmp_path, monkeypatch):
     old, new = tickets
     code = tmp_path / "office.py"
     code.write_text(
@@ -70,11 +115,22 @@ def test_generated_tests_pass_and_then_catch_an_edit(tickets, tmp_path):
     run("tests", old, tmp_path / "test_code.py", "--function", "office:ticket")
 
     def failing():
-        command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-        output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-        assert "passed" in output
-        return set(re.findall(r"^FAILED (\w+)", output, re.MULTILINE))
+        """The generated files in which some case fails."""
+        monkeypatch.delitem(sys.modules, "office", raising=False)
+        failed = set()
+        for name in ("test_file", "test_code"):
+            test = runpy.run_path(str(tmp_path / f"{name}.py"))["test_case"]
+            (mark,) = test.pytestmark
+            assert mark.name == "parametrize" and mark.args[1]
+            for row in mark.args[1]:
+                try:
+                    test(**dict(zip(mark.args[0], row, strict=True)))
+                except AssertionError:
+                    failed.add(name)
+        return failed
 
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     assert failing() == set()
     old.write_text(new.read_text())
     code.write_text(code.read_text().replace(">= 65", "> 65"))

@@ -63,7 +63,7 @@ def align(old: Target, new: Target) -> Aligned:
         a, b = (own.get(name) for own in owns)
         if a and b and _family(a) != _family(b):
             del owns[_unused_side(name, old, new, a, b)][name]
-            notes.append(f"{excerpt(name)} is a {a.type} in OLD and a {b.type} in NEW")
+            notes.append(f"{excerpt(name)} is of type {a.type} in OLD and {b.type} in NEW")
         elif a and b and _places(a) != _places(b):
             same_steps = False
             finer = SIDES[_places(a) < _places(b)]
@@ -95,7 +95,10 @@ def _unused_side(name: str, old: Target, new: Target, a: Input, b: Input) -> int
     for k, side in enumerate((old, new)):
         if not any(concept.support >> side.inputs.positions[name] & 1 for concept in concepts_of(side)):
             return k
-    raise InvalidInput(f"cannot line up {excerpt(name)}: it is a {a.type} in OLD and a {b.type} in NEW")
+    raise InvalidInput(
+        f"cannot line up {excerpt(name)}: its type is {a.type} in OLD and {b.type} in NEW; declare one type"
+        " in both, as a table's heading does with [category]"
+    )
 
 
 def _joint(a: Input, b: Input | None = None) -> Input:
@@ -137,18 +140,13 @@ def _restated(target: Target, inputs: Inputs) -> Target:
             return Test.at_least(position, joint.threshold(value, strict=sign == ">"))
         return Test(position, KeySet.union(_same_value(own, key, joint) for key in old.keys & own.keys))
 
-    def restated(concept: Concept | None) -> Concept | None:
-        if concept is None or not inputs.typed:
-            return (
-                concept
-                if concept is None or positions == list(range(target.n))
-                else concept.renumbered(positions)
-            )
+    def restated(concept: Concept) -> Concept:
+        if not inputs.typed:
+            return concept if positions == list(range(target.n)) else concept.renumbered(positions)
         typed = TypedConcept.of(target.inputs, concept)
         return TypedConcept(inputs.as_typed, tuple(map(test, typed.tests)), typed.concept)
 
-    concept, care = restated(target.concept), restated(target.care)
-    assert concept is not None
+    concept, care = restated(target.concept), target.care and restated(target.care)
     return Target(
         inputs.names, target.outputs, concept, inputs=inputs, care=care, output_names=target.output_names
     )

@@ -7,12 +7,16 @@ Each such need is met anywhere in some boxes, and needs whose boxes meet share a
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain, islice
+from typing import NamedTuple
 
-from querylearn_schemas.formats.rewriting.boxes import Box
+from querylearn_schemas.formats.report import CombinedRows
+from querylearn_schemas.formats.rewriting.boxes import Box, Rule
 from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooLarge
 from querylearn_schemas.formats.rewriting.cells import Cells
+from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.model.concepts import Test
 from querylearn_schemas.model.inputs import NULL, Input, KeySet, Numeric, Ordered, Point
 from querylearn_schemas.model.lattices import Bits, Linear
@@ -20,10 +24,12 @@ from querylearn_schemas.model.points import bits_of
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import LimitExceeded
 
+from ..files import report_of
 from .rules import RuleSearch, is_rules, labels_at, one_bit, region_of, rules_of, tests_of
 from .suites import Suite
 
 _CHOICES = 6  # the boxes that are kept for one need
+_TRIED = 200  # of one rule's latest cases, for one that can meet a further need
 _STEPS = 4 * FLAT_STEPS
 
 Need = list[tuple[int, Box]]  # a case in any of these boxes will do; beside each, the rule that decides it
@@ -31,92 +37,133 @@ Need = list[tuple[int, Box]]  # a case in any of these boxes will do; beside eac
 
 def tests(target: Target) -> Suite:
     """Cases with their values, in the order of the rules that decide them."""
+    budget, report = Budget(_STEPS), report_of(target)
     bitwise = isinstance(target.outputs, Bits) and not is_rules(target)
     parts = [one_bit(target, bit) for bit in range(target.outputs.cost)] if bitwise else [target]
-    budget = Budget(_STEPS)
     try:
-        points = dict.fromkeys(point for part in parts for point in _Needs(part, budget).points())
+        found = (_Needs(part, report.combined if report else None, budget).points() for part in parts)
+        points = list(dict.fromkeys(chain.from_iterable(found)))
     except TooLarge:
-        raise LimitExceeded(
-            "the function has too many or too entangled rules to make tests for each"
-        ) from None
-    return Suite(target, list(zip(points, labels_at(target, list(points)), strict=True)))
+        raise LimitExceeded("the function has too many or too entangled rules to test each") from None
+    return Suite(target, list(zip(points, labels_at(target, points), strict=True)))
+
+
+class _Rule(NamedTuple):
+    """A rule, with the sets of rules that hide it where they match, and that decide where it does not."""
+
+    number: int
+    above: int
+    below: int
+
+    def among(self, near: int) -> "_Rule":
+        return _Rule(self.number, self.above & near, self.below & near)
 
 
 class _Needs:
-    def __init__(self, target: Target, budget: Budget) -> None:
-        self._inputs, own = target.inputs.as_typed, tests_of(target)
+    def __init__(self, target: Target, rows: CombinedRows | None, budget: Budget) -> None:
+        self._inputs, self._rows = target.inputs.as_typed, rows
+        own = [Test(*pair) for row in rows.regions for pair in enumerate(row)] if rows else tests_of(target)
+        own = [test for test in own if not rows or test.keys != self._inputs[test.input].keys]
         edges = {(i, edge) for i, keys in own for edge in keys.edges if isinstance(self._inputs[i], Ordered)}
         ends = {(i, end) for i, one in enumerate(self._inputs) for end in _declared_ends(one)}
         beside = [Test.among(i, [edge - side]) for i, edge in edges | ends for side in (0, 1) if edge > NULL]
         self._cells = cells = Cells(self._inputs, [*own, *beside])  # so a key beside a threshold is a cell
         self._ends = {(i, end): cells.of(Test.among(i, [end - 1, end])) for i, end in sorted(ends)}
         self._idle = edges & ends  # thresholds that every value passes, or none
-        self._rules = rules_of(target, cells, budget)
+        self._rules = _rules_of_rows(rows, cells) if rows else rules_of(target, cells, budget)
         self._search = RuleSearch(cells, self._rules, budget)
 
     def points(self) -> Iterator[Point]:
-        needs = [need for k in range(len(self._rules) - 1) for need in self._of_rule(k) if need]
+        needs = [need for rule in self._in_context() for need in self._of_rule(rule) if need]
         open_cases: dict[int, list[Box]] = defaultdict(list)
         for need in sorted(needs, key=len):
-            self._place(need, open_cases)
+            self._place([(0, box) for _, box in need] if self._rows else need, open_cases)
+        typical = cache(self._typical)
         for k, boxes in sorted(open_cases.items()):
-            yield from (self._inputs.typical(region_of(self._cells, box)) for box in boxes)
+            yield from (tuple(typical(box & field) for field in self._cells.fields) for box in boxes)
             if boxes and isinstance(formula := self._rules[k].label, Linear):
                 yield from self._along_terms(formula, k)
 
+    def _typical(self, cells: int) -> int:
+        position, keys = self._cells.test(cells)
+        return self._inputs[position].typical(keys)
+
+    def _in_context(self) -> Iterator[_Rule]:
+        """Where rows combine, only a zero in a sum, or a repeated output in a count, can be hidden."""
+        last, rows = len(self._rules) - 1, self._rows
+        for k, (box, label) in enumerate(self._rules[:-1]):
+            if not rows:
+                yield _Rule(k, (1 << k) - 1, (2 << last) - (2 << k))
+            elif self._cells.has_cases(box):
+                yield _Rule(k, 0, 1 << last)
+                if rows.policy == "count":
+                    yield _Rule(k, self._search.labelled([label]) ^ 1 << k, 1 << last)
+                elif rows.policy == "sum" and label == (0,):
+                    yield _Rule(k, (1 << last) - 1 ^ 1 << k, 1 << last)
+
     def _place(self, need: Need, open_cases: dict[int, list[Box]]) -> None:
+        """Narrow a case so that it meets this need too, or else start a new one."""
         for k, box in need:
-            self._search.budget.spend(len(open_cases[k]) // 4)
-            for position, case in enumerate(open_cases[k]):
-                if self._cells.has_cases(case & box):
-                    open_cases[k][position] = case & box
+            cases = open_cases[k]
+            recent = range(max(0, len(cases) - _TRIED), len(cases))
+            self._search.budget.spend(len(recent) // 4)
+            for position in recent:
+                if self._cells.has_cases(cases[position] & box):
+                    cases[position] &= box
                     return
         open_cases[need[0][0]].append(need[0][1])
 
-    def _of_rule(self, k: int) -> Iterator[Need]:
-        cells, search, (box, label) = self._cells, self._search, self._rules[k]
-        earlier, later = (1 << k) - 1, search.index.all & -(2 << k)
-        if reached := self._decided(box, earlier, 1 << k):
-            yield self._alone(k, box) or reached
-            yield from self._at_the_ends(k)
-        for field in cells.narrowed(box):
-            if not field & cells.ordered:
-                yield self._decided(box ^ field, earlier, later, label) or self._decided(
-                    box ^ field, earlier, later
+    def _of_rule(self, rule: _Rule) -> Iterator[Need]:
+        search, box = self._search, self._rules[rule.number].box
+        inside = rule.among(search.touching(box, search.index.all))
+        if reached := self._decided(box, inside.above, 1 << rule.number):
+            yield self._alone(inside, box) or reached
+            yield from self._at_the_ends(inside)
+        for field in self._cells.narrowed(box):
+            around = rule.among(search.touching(box | field, search.index.all))
+            if field & self._cells.ordered:
+                yield from self._at_thresholds(inside if reached else None, around, field)
+            else:
+                yield self._wrong(around, box ^ field) or self._decided(
+                    box ^ field, around.above, around.below
                 )
-            for inward, outward in _sides(box & field, field & cells.ordered):
-                within, beyond = ([box & ~field | 1 << cell for cell in side] for side in (inward, outward))
-                yield reached and self._first(self._alone(k, part) for part in within)
-                yield self._first(self._decided(part, earlier, later, label) for part in beyond)
-                for part in within[0], beyond[0]:
-                    yield reached and self._decided(part, 0, search.index.all)
-            if null := field & ~cells.ordered & ~box if field & cells.ordered else 0:
-                yield self._decided(box & ~field | null, earlier, later, label)
 
-    def _at_the_ends(self, k: int) -> Iterator[Need]:
+    def _at_thresholds(self, inside: _Rule | None, around: _Rule, field: int) -> Iterator[Need]:
+        """For one ordered input. `inside` is None if the rule is never reached."""
+        box, ordered = self._rules[around.number].box, self._cells.ordered
+        rest, every = box & ~field, around.above | 1 << around.number | around.below
+        for inward, outward in _sides(box & field, field & ordered):
+            yield _nearest(partial(self._wrong, around), rest, outward)
+            if inside:
+                yield _nearest(partial(self._alone, inside), rest, inward)
+                yield from (self._decided(rest | 1 << side[0], 0, every) for side in (inward, outward))
+        if null := field & ~ordered & ~box:
+            yield self._wrong(around, rest | null)
+
+    def _at_the_ends(self, rule: _Rule) -> Iterator[Need]:
         """A range that reaches a declared bound may have been written with a threshold there."""
-        box = self._rules[k].box
+        box = self._rules[rule.number].box
         for (i, end), cell in self._ends.items():
             field = self._cells.fields[i]
             if box & cell and (field & ~box or (i, end) in self._idle):
                 inward = bits_of(box & field & self._cells.ordered)
                 inward = inward if 1 << inward[0] == cell else inward[::-1]
-                yield self._first(self._alone(k, box & ~field | 1 << one) for one in inward)
+                yield _nearest(lambda part: self._alone(rule, part & box), box & ~field, inward)
 
-    @staticmethod
-    def _first(needs: Iterable[Need]) -> Need:
-        return next(filter(None, needs), [])
+    def _wrong(self, rule: _Rule, box: Box) -> Need:
+        """Where in a box nothing hides a rule, and the rules below it give another value than it would."""
+        return self._decided(box, rule.above, rule.below, self._rules[rule.number].label)
 
-    def _alone(self, k: int, box: Box) -> Need:
-        """Where in a box rule k decides, and the rules below it would decide otherwise."""
-        later = self._search.index.all & -(2 << k)
-        return [(k, part) for _, part in self._decided(box, (1 << k) - 1, later, self._rules[k].label)]
+    def _alone(self, rule: _Rule, box: Box) -> Need:
+        """The same, for a box inside the rule, which therefore decides there."""
+        return [(rule.number, part) for _, part in self._wrong(rule, box)]
 
     def _decided(self, box: Box, blockers: int, among: int, *unless: Hashable) -> Need:
         """Where in a box no blocker matches, and the first of `among` that does has none of these labels."""
         search, rules = self._search, self._rules
-        if next(search.unmatched(box, blockers), None) is None:
+        touching = search.touching(box, blockers | among)
+        blockers, among = blockers & touching, among & touching
+        if blockers and next(search.unmatched(box, blockers), None) is None:
             return []
         found = (
             ((k, part) for part in search.unmatched(box & rules[k].box, blockers | among & (1 << k) - 1))
@@ -137,7 +184,23 @@ class _Needs:
             yield (*start[:i], _far(inputs[i], region[i], start[i]), *start[i + 1 :])
 
 
-def _sides(own: int, row: int) -> Iterator[tuple[Iterable[int], Iterable[int]]]:
+def _rules_of_rows(rows: CombinedRows, cells: Cells) -> list[Rule]:
+    boxes = (cells.box(Test(*pair) for pair in enumerate(region)) for region in rows.regions)
+    return [*map(Rule, boxes, rows.outcomes), Rule(cells.everything, UNSPECIFIED)]
+
+
+def _nearest(find: Callable[[Box], Need], rest: Box, cells: Sequence[int]) -> Need:
+    """What is found in the first of some cells in a row that has anything. They are tried in growing runs."""
+    start, count = 0, 1
+    while run := cells[start : start + count]:
+        low, high = sorted((run[0], run[-1]))
+        if need := find(rest | (2 << high) - (1 << low)):
+            return need if low == high else _nearest(find, rest, run)
+        start, count = start + count, 8 * count
+    return []
+
+
+def _sides(own: int, row: int) -> Iterator[tuple[range, range]]:
     """For each threshold of an ordered input: the cells from it inward, and those from it outward."""
     inside, outside = own & row, row & ~own
     for cell in bits_of((inside ^ inside >> 1) & row & row >> 1):

@@ -1,18 +1,23 @@
 """The outputs of a target one by one: its bits, its factors, or its one value."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from querylearn_schemas.formats.cells.spelling import TRUTHS
+from querylearn_schemas.formats.cells.conditions import plain_number
+from querylearn_schemas.formats.cells.scalars import as_json
+from querylearn_schemas.formats.cells.spelling import TRUTH_WORDS, fold
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.formats.rewriting.forms import PartlySpecified
 from querylearn_schemas.model.description import Description
-from querylearn_schemas.model.lattices import BOOLEAN, Bits, Lattice, Product, Value
+from querylearn_schemas.model.lattices import BOOLEAN, LABELS, NUMBERS, Bits, Lattice, Product, Value
+from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 from querylearn_schemas.protocol.fields import Json, parse_json
+
+from .rules import NO_VALUE
 
 
 class Column(NamedTuple):
@@ -45,7 +50,7 @@ def _bit(position: int, value: int) -> int:
     return value >> position & 1
 
 
-def paired_columns(old: Description, new: Description) -> tuple[list[tuple[Column, Column]], list[str]]:
+def paired_columns(old: Target, new: Target) -> tuple[list[tuple[Column, Column]], list[str]]:
     """The outputs that both have, and a note on each of the others. Without names, they go by position."""
     olds, news = columns_of(old), columns_of(new)
     if len(olds) == len(news) == 1 or olds[0].name is None or news[0].name is None:
@@ -53,23 +58,63 @@ def paired_columns(old: Description, new: Description) -> tuple[list[tuple[Colum
             raise InvalidInput(
                 f"cannot line up {len(olds)} outputs of OLD with {len(news)} of NEW: name them on both sides"
             )
-        return list(zip(olds, news, strict=True)), []
+        return _comparable(old, new, zip(olds, news, strict=True), [])
     a, b = ({column.name: column for column in columns} for columns in (olds, news))
     notes = [f"only OLD has the output {excerpt(name)}" for name in a if name not in b]
     notes += [f"only NEW has the output {excerpt(name)}" for name in b if name not in a]
-    return [(a[name], b[name]) for name in a if name in b], notes
+    return _comparable(old, new, [(a[name], b[name]) for name in a if name in b], notes)
 
 
-def read_outcome(text: str, about: Description) -> tuple[Json, str | None]:
-    """`VALUE` or `OUTPUT=VALUE`, as someone types it: the value, and the name of any one output."""
-    named = {column.name: column.lattice for column in columns_of(about)}
+def _comparable(
+    old: Target, new: Target, pairs: Iterable[tuple[Column, Column]], notes: list[str]
+) -> tuple[list[tuple[Column, Column]], list[str]]:
+    """One word makes a column of numbers or truths into text. Its other cells are not changed by that."""
+    found = []
+    for a, b in pairs:
+        x, y = _read_as(a, b.lattice, old), _read_as(b, a.lattice, new)
+        if (x, y) != (a, b):
+            kinds = f"{a.lattice.to_json()['type']} in OLD and {b.lattice.to_json()['type']} in NEW"
+            notes.append(f"the values of {excerpt(a.name) if a.name else 'the output'} are {kinds}")
+        found.append((x, y))
+    return found, notes
+
+
+def _read_as(column: Column, lattice: Lattice, target: Target) -> Column:
+    """A column of labels, with those that spell a value of the other lattice as that value."""
+    if column.lattice != LABELS or lattice not in (BOOLEAN, NUMBERS):
+        return column
+    texts = (label for value in target.concept.constants() if isinstance(label := column.pick(value), str))
+    known = {text: value for text in texts if (value := _spelled(text, lattice)) is not None}
+    return column._replace(pick=lambda value: known.get(own := column.pick(value), own)) if known else column
+
+
+def _spelled(text: str, lattice: Lattice) -> Value:
+    """The truth value or the number that some text spells, as in a table's cell; or None."""
+    if lattice == BOOLEAN:
+        return TRUTH_WORDS.get(fold(text))
+    number = plain_number(text)
+    return None if number is None else as_json(number)
+
+
+def whole_output(about: Description) -> Column:
+    return Column(None, 0, lambda value: value, about.outputs)
+
+
+def read_outcome(text: str, target: Target) -> tuple[Json, str | None]:
+    """`VALUE` or `OUTPUT=VALUE`, typed as in a table's cell: the value, and the name of any one output."""
+    named = {column.name: column for column in columns_of(target)}
     name, equals, rest = map(str.strip, text.partition("="))
-    output, lattice, text = (
-        (name, named[name], rest) if equals and name in named else (None, about.outputs, text)
-    )
-    if lattice == BOOLEAN and text.lower() in TRUTHS:
-        return int(TRUTHS[text.lower()]), output
+    column, text = (named[name], rest) if equals and name in named else (whole_output(target), text)
+    if column.lattice == LABELS:
+        labels = [v for v in map(column.pick, target.concept.constants()) if isinstance(v, str | int)]
+        alike = sorted((v for v in labels if fold(str(v)) == fold(text)), key=lambda v: (v != text, str(v)))
+        if alike:
+            return alike[0], column.name
+    if text == "-":
+        return NO_VALUE, column.name
+    if column.lattice in (BOOLEAN, NUMBERS) and (value := _spelled(text, column.lattice)) is not None:
+        return value, column.name
     with suppress(InvalidInput):
-        lattice.load(value := parse_json(text))
-        return value, output
-    return text, output
+        column.lattice.load(value := parse_json(text))
+        return value, column.name
+    return text, column.name

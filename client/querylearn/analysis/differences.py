@@ -32,9 +32,10 @@ from querylearn_schemas.model.inputs import KeySet, Point, Region
 from querylearn_schemas.model.lattices import BOOLEAN, NUMBERS, Bits, Linear
 from querylearn_schemas.model.points import bits_of
 from querylearn_schemas.model.target import Target
-from querylearn_schemas.protocol.errors import LimitExceeded
+from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt
 from querylearn_schemas.protocol.fields import Json
 
+from ..files import report_of
 from .alignment import Side, align
 from .columns import Column, paired_columns
 from .proofs import as_function, boolean_care, counterexample
@@ -51,9 +52,12 @@ from .rules import (
     typed_view,
 )
 
+LISTED = 500  # regions, unless more are asked for
+_WHOLE = Column(None, 0, lambda value: value)
 _MOST_BOXES = 6  # for one pair of rules. Past this, the region is told as a box less the rules above it.
 _MOST_MERGED = 100  # regions. A longer list is not searched for a shorter one.
 _STEPS_TO_TELL = 200  # one region
+_REGIONS_A_BUDGET = 5000  # a higher limit gets more steps
 
 
 class Change(NamedTuple):
@@ -81,13 +85,10 @@ class Diff:
             *(note[0].upper() + note[1:] + "." for note in self.notes),
             *(change.text for change in self.changes),
         ]
-        lines += ["There may be more changes: the functions are too entangled to list them all."] * (
-            not self.complete
-        )
+        if not self.complete:
+            lines.append("There may be more changes: they pass the limit, or are too entangled to list.")
         if not self.changes:
-            lines.append(
-                "The functions are equal." if self.equal else "They are equal in all that both have."
-            )
+            lines.append("The functions are equal." if self.equal else "They differ in nothing else.")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Json]:
@@ -95,21 +96,32 @@ class Diff:
         return {"equal": self.equal, "complete": self.complete, "notes": self.notes, "changes": changes}
 
 
-def diff(old: Target, new: Target) -> Diff:
-    """Every region in which two functions differ. A case that only one gives a value counts as a change."""
+def diff(old: Target, new: Target, *, limit: int = LISTED) -> Diff:
+    """The regions in which two functions differ, up to `limit`. From a value to none is a change too."""
+    if limit < 1:
+        raise InvalidInput(f"expected at least 1, got {limit}", "limit")
     a, b, notes, same_steps = align(old, new)
-    pairs, unpaired = paired_columns(old, new)
+    pairs, unlike = paired_columns(old, new)
+    unlike += _unlike_units(old, new, pairs)
     bitwise = all(isinstance(side.outputs, Bits) or side.outputs == BOOLEAN for side in (old, new))
     if bitwise and not (is_rules(old) and is_rules(new)):
         parts = [_Comparison(_bit(a, x), _bit(b, y), [(_WHOLE, _WHOLE)], len(pairs) > 1) for x, y in pairs]
     else:
         parts = [_Comparison(a, b, pairs, False)]
-    changes = [change for part in parts for change in part.changes()]
-    equal = not changes and not unpaired and same_steps
-    return Diff(equal, changes, notes + unpaired, all(part.complete for part in parts))
+    changes = [change for part in parts for change in part.changes(limit)]
+    equal = not changes and not unlike and same_steps
+    return Diff(equal, changes, notes + unlike, all(part.complete for part in parts))
 
 
-_WHOLE = Column(None, 0, lambda value: value)
+def _unlike_units(old: Target, new: Target, pairs: Sequence[tuple[Column, Column]]) -> list[str]:
+    """A table's numbers are read without their units, so 2 kg would pass for 2 lb."""
+    a, b = (report.units if (report := report_of(side)) else {} for side in (old, new))
+    names = [(name, name) for name in old.variables] + [(x.name or "", y.name or "") for x, y in pairs]
+    return [
+        f"{excerpt(x)} is in {a[x]} in OLD and in {b[y]} in NEW, and only the numbers are compared"
+        for x, y in names
+        if x in a and y in b and a[x] != b[y]
+    ]
 
 
 def _bit(side: Side, column: Column) -> Side:
@@ -122,7 +134,7 @@ class _Comparison:
         self._inputs = old.target.inputs.as_typed
         self.complete = True
 
-    def changes(self) -> list[Change]:
+    def changes(self, limit: int) -> list[Change]:
         old, new = (side.target for side in self._sides)
         provable = old.outputs == new.outputs and all(a.position == b.position for a, b in self._columns)
         if provable and not (is_rules(old) and is_rules(new)) and self._witness() is None:
@@ -130,7 +142,9 @@ class _Comparison:
         boxes: dict[tuple[Hashable, Hashable], list[Region]] = defaultdict(list)
         changes = []
         try:
-            for labels, region, exceptions, inside in self._regions():
+            for count, (labels, region, exceptions, inside) in enumerate(self._regions(limit)):
+                if count == limit:
+                    raise TooLarge
                 if exceptions:
                     changes.append(self._change(labels, region, exceptions, inside))
                 else:
@@ -153,9 +167,11 @@ class _Comparison:
         """A label as the outputs that both sides have."""
         return tuple(pair[side].of(label) for pair in self._columns)
 
-    def _regions(self) -> Iterator[tuple[tuple[Hashable, Hashable], Region, list[Region], Region]]:
+    def _regions(
+        self, limit: int
+    ) -> Iterator[tuple[tuple[Hashable, Hashable], Region, list[Region], Region]]:
         """The two labels, a region, the exceptions to it, and a part of it that has no exception."""
-        budget, everything = Budget(FLAT_STEPS), self._inputs.everything
+        budget, everything = Budget(FLAT_STEPS * (1 + limit // _REGIONS_A_BUDGET)), self._inputs.everything
         absent = [
             [Test(i, keys) for i, own in enumerate(s.domain) if (keys := everything[i] - own)]
             for s in self._sides

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from querylearn_schemas.formats.rewriting.budget import FLAT_STEPS, Budget, TooLarge
 from querylearn_schemas.formats.rewriting.cells import Cells
+from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.formats.rewriting.typed import short_cover
 from querylearn_schemas.model.concepts import Test, TypedConcept, load_concept
 from querylearn_schemas.model.concepts.conditions import spell_region
@@ -16,10 +17,11 @@ from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.errors import InvalidInput, LimitExceeded, excerpt, within
 from querylearn_schemas.protocol.fields import Json
 
-from .columns import Column, columns_of
+from .columns import Column, columns_of, whole_output
 from .proofs import boolean_care, counterexample
 from .reasons import Reason, why
 from .rules import (
+    NO_VALUE,
     RuleSearch,
     concepts_of,
     is_rules,
@@ -67,10 +69,9 @@ class Explanation:
     def when(self, value: Json, output: str | None = None) -> list[str]:
         """Conditions that cover just the cases with this value, of the whole output or of the one named."""
         target, column = self.target, self._column(output)
+        value = int(value) if type(value) is bool and column.lattice == BOOLEAN else value
         with within("value"):
-            wanted = column.lattice.load(
-                int(value) if type(value) is bool and column.lattice == BOOLEAN else value
-            )
+            wanted = UNSPECIFIED if value == NO_VALUE else column.lattice.load(value)
         if output is not None and not is_rules(target) and isinstance(target.outputs, Bits):
             target = one_bit(target, column.position)
             column = columns_of(target)[0]
@@ -87,7 +88,7 @@ class Explanation:
 
     def _column(self, output: str | None) -> Column:
         if output is None:
-            return Column(None, 0, lambda value: value, self.target.outputs)
+            return whole_output(self.target)
         columns = {column.name: column for column in columns_of(self.target) if column.name}
         if output not in columns:
             raise InvalidInput(
@@ -118,7 +119,7 @@ def _conditions(target: Target, column: Column, wanted: Value) -> list[str]:
     rules = [rule._replace(label=column.of(rule.label)) for rule in rules_of(target, cells, budget)]
     search, conditions = RuleSearch(cells, rules, budget), []
     formulas = dict.fromkeys(label for _, label in rules if isinstance(label, Linear))
-    for label in [wanted, *formulas]:
+    for label in [wanted] if wanted is UNSPECIFIED else [wanted, *formulas]:
         own = search.labelled([label])
         boxes = [box for k in bits_of(own) for box in search.unmatched(rules[k].box, (1 << k) - 1 & ~own)]
         regions = short_cover(inputs, [region_of(cells, box) for box in boxes]) if boxes else []
@@ -168,12 +169,8 @@ def _matters(target: Target, position: int) -> bool:
     concept, *_ = concepts_of(target)
     second = over(concept, copy=True)
     if any(own.names[position] in dict(formula.terms) for formula in concept.formulas):
-        written = replace(second, concept=second.concept.renumbered(range(len(second.tests)))).to_json(
-            target.outputs
-        )
-        second = TypedConcept.of(
-            inputs, load_concept(_reading(written, own.names[position], name), inputs, target.outputs)
-        )
+        written = _with_term_renamed(second.to_json(target.outputs), own.names[position], name)
+        second = TypedConcept.of(inputs, load_concept(written, inputs, target.outputs))
     cares = [
         over(TypedConcept.of(own, care), copy) for care in boolean_care(target) for copy in (False, True)
     ]
@@ -181,14 +178,14 @@ def _matters(target: Target, position: int) -> bool:
     return counterexample(first, second, *cares) is not None
 
 
-def _reading(data: Json, old: str, new: str) -> Json:
+def _with_term_renamed(data: Json, old: str, new: str) -> Json:
     """A concept's JSON whose formulas read another input."""
     if type(data) is list:
-        return [_reading(item, old, new) for item in data]
+        return [_with_term_renamed(item, old, new) for item in data]
     if type(data) is not dict:
         return data
     if data.get("type") == "linear":
         return data | {
             "terms": {new if name == old else name: factor for name, factor in data["terms"].items()}
         }
-    return {field: _reading(item, old, new) for field, item in data.items()}
+    return {field: _with_term_renamed(item, old, new) for field, item in data.items()}

@@ -187,8 +187,11 @@ class _Case:
                 yield one.typical(cell, None if key == NULL else key)
             elif key not in cell:
                 yield one.least(cell) if not isinstance(one, Ordered) or cell.first > key else cell.last
-        steps = (key + sign * 2**k for k in range(64) for sign in (1, -1)) if i in self._summed else ()
-        yield from (moved for moved in steps if moved in one.present and key != NULL)
+        if i in self._summed and key != NULL:
+            steps = [sign * 2**k for k in range(64) for sign in (1, -1)]
+            if isinstance(one, Double):  # 20001 and not 20000.000000000004
+                steps = [one.threshold(one.dump(key) + step, strict=False) - key for step in steps]
+            yield from (key + step for step in steps if key + step in one.present)
 
     def _distance(self, i: int, moved: int) -> float:
         """The share of the input's values that a move passes. A jump with no order counts as the longest."""

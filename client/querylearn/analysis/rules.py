@@ -21,9 +21,12 @@ from querylearn_schemas.model.concepts import (
 )
 from querylearn_schemas.model.inputs import Point, Region
 from querylearn_schemas.model.lattices import BOOLEAN, Bits, Linear
-from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.points import bits_of, mask_of
 from querylearn_schemas.model.target import Target
 from querylearn_schemas.protocol.fields import Json
+
+NO_VALUE = {"unspecified": True}
+_FEW = 24  # rules that are quicker to try one by one than to look up
 
 
 def typed_view(target: Target) -> Target:
@@ -90,7 +93,7 @@ def label_json(label: Hashable, target: Target) -> Json:
         bits = zip(*map(target.outputs.dump, label), strict=True)
         return "".join(bit if cared == "1" else "-" for bit, cared in bits)
     if label is UNSPECIFIED:
-        return {"unspecified": True}
+        return dict(NO_VALUE)
     return label.to_json() if isinstance(label, Linear) else target.outputs.dump(label)
 
 
@@ -108,7 +111,10 @@ class RuleSearch:
         self.index = RuleIndex(cells, rules, budget)
 
     def touching(self, box: Box, among: int) -> int:
-        return self.index.touching(box, among, self.budget)
+        if among.bit_count() > _FEW:
+            return self.index.touching(box, among, self.budget)
+        self.budget.spend(1 + among.bit_count())
+        return mask_of(k for k in bits_of(among) if self.cells.has_cases(box & self.rules[k].box))
 
     def unmatched(self, box: Box, blockers: int) -> Iterator[Box]:
         """Disjoint boxes that make up the part of a box that none of these rules matches."""
@@ -120,9 +126,8 @@ class RuleSearch:
                 continue
             self.budget.spend(5 + blockers.bit_count() // 2)
             left = {k: box & ~rules[k].box for k in bits_of(blockers)}
-            if all(
-                left.values()
-            ):  # the rule that leaves the fewest cells is likely to leave the fewest boxes
+            if all(left.values()):
+                # The rule that leaves the fewest cells is likely to leave the fewest boxes.
                 k = min(left, key=lambda k: left[k].bit_count())
                 pending += [(part, blockers ^ 1 << k) for part in cells.without(box, rules[k].box)]
 

@@ -16,28 +16,37 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _load(file: Path, options: dict[str, Any]) -> "Target":
-    from ..files import read
+    from ..files import load
 
     try:
-        return read(file, **options).target
+        loaded = load(file, **options)
     except ValueError as error:
         raise click.ClickException(f"{file}: {error}") from None
+    for warning in loaded.report.warnings if loaded.report else ():
+        click.echo(f"Warning: {file}: {warning}", err=True)
+    return loaded
+
+
+def _show(data: Any, text: object, as_json: bool) -> None:
+    if as_json:
+        echo_json(data)
+    else:
+        click.echo(text)
 
 
 @click.command(cls=Verdict)
 @click.argument("old", type=_FILE)
 @click.argument("new", type=_FILE)
+@click.option("--limit", type=click.IntRange(1), help="The most regions to list. By default, 500.")
 @reader_options
 @json_option
-def diff(old: Path, new: Path, as_json: bool, **options: Any) -> None:
-    """List every region in which two files differ. Exits 0 if equal, 1 if not, and 2 on an error."""
+def diff(old: Path, new: Path, limit: int | None, as_json: bool, **options: Any) -> None:
+    """List the regions in which two files differ. Exits 0 if equal, 1 if not, and 2 on an error."""
     from .. import analysis
+    from ..analysis.differences import LISTED
 
-    found = analysis.diff(_load(old, options), _load(new, options))
-    if as_json:
-        echo_json(found.to_json())
-    else:
-        click.echo(found)
+    found = analysis.diff(_load(old, options), _load(new, options), limit=limit or LISTED)
+    _show(found.to_json(), found, as_json)
     sys.exit(0 if found.equal else 1)
 
 
@@ -61,19 +70,14 @@ def explain(file: Path, case: tuple[str, ...], when: str | None, as_json: bool, 
         if more:
             raise click.UsageError("give one case")
         reason = explanation.why(first)
-        data, text = reason.to_json, reason.__str__
+        _show(reason.to_json(), reason, as_json)
     elif when is not None:
         conditions = explanation.when(*read_outcome(when, target))
-        data, text = (
-            lambda: {"conditions": conditions},
-            lambda: "\n".join(conditions) or "That value never occurs.",
-        )
+        _show({"conditions": conditions}, "\n".join(conditions) or "That value never occurs.", as_json)
+    elif as_json:
+        echo_json({"inputs": [one._asdict() for one in explanation.inputs()]})
     else:
-        data, text = lambda: {"inputs": [one._asdict() for one in explanation.inputs()]}, explanation.__str__
-    if as_json:
-        echo_json(data())
-    else:
-        click.echo(text())
+        click.echo(explanation)
 
 
 @click.command()
@@ -88,6 +92,8 @@ def tests(file: Path, destination: Path | None, to: str | None, function: str | 
     """Write a small set of cases that reaches every rule and both sides of every threshold."""
     from .. import analysis
 
+    if not to and destination and destination.suffix.lower() in (".xlsx", ".xls", ".ods", ".json", ".tsv"):
+        raise click.UsageError("the cases are written as CSV or for pytest; end DESTINATION in .csv or .py")
     to = to or ("pytest" if function or (destination and destination.suffix == ".py") else "csv")
     if function and to == "csv":
         raise click.UsageError("--function is for pytest")
@@ -95,13 +101,8 @@ def tests(file: Path, destination: Path | None, to: str | None, function: str | 
         raise click.UsageError("DESTINATION is FILE itself")
     suite = analysis.tests(_load(file, options))
     given = {name: value for name, value in options.items() if value is not None}
-    text = (
-        suite.csv()
-        if to == "csv"
-        else suite.pytest(function=function)
-        if function
-        else suite.pytest(file=file, **given)
-    )
+    subject = {"function": function} if function else {"file": file, **given}
+    text = suite.csv() if to == "csv" else suite.pytest(**subject)
     if destination:
         destination.write_text(text, encoding="utf-8", newline="")
         click.echo(f"Wrote {len(suite):,} cases to {destination}", err=True)
