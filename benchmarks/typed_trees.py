@@ -111,7 +111,7 @@ def _fresh(quick: bool) -> Table:
 
 
 def _rules(quick: bool) -> Table:
-    learners, rows = ["auto", "tree", "dnf"], []
+    learners, rows = ["auto", "dnf"], []
     for count in [4] if quick else [4, 8]:
         teachers = [Teacher(random_rules(count, FRESH + k), seed=k) for k in range(1 if quick else 5)]
         usages = [[ql.learn(teacher, learner).usage for teacher in teachers] for learner in learners]
