@@ -9,6 +9,7 @@ AREAS = [
     "trees",
     "typed_trees",
     "auto",
+    "ablation",
     "learners",
     "server",
     "stalls",

@@ -1,7 +1,8 @@
 """Sets of one input's values.
 
 Inside, a value of any type is an integer, its key. Keys of an ordered input rise with its values and
-leave no gap, so a range of any size is two numbers, and `x > 2` is `x >= the next key`.
+leave no gap, so a range of any size is two numbers, and `x > 2` is `x >= the next key`. A server's log
+holds keys, so numbering them in another way needs a migration.
 """
 
 import math
