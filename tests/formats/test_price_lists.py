@@ -55,3 +55,9 @@ def test_the_advice_of_those_refusals_works():
     assert read("in:Min quantity,out:y\n1,a\n10,b\n", "table").target([10]) == "b"
     grid = "Weight,Zone 1,Zone 2\n<1,3.5,4.5\n1-2,4.5,6\n>2,7,9\n"
     assert read(grid, "table", output="Zone 1,Zone 2").target([1.5]) == [4.5, 6]
+
+
+@pytest.mark.parametrize("header", ["a,b,y", "in:a,in:b,out:y"])
+def test_dashes_under_the_header_are_no_rule_unless_dashes_are_values(header):
+    assert read(f"{header}\n-,-,-\nn,>1,p\ns,>1,q\n", "table").target(["s", 2]) == "q"
+    assert read(f"{header}\n-,-,-\n-,+,-\n+,-,-\n+,+,+\n", "table", header=True).target(["-", "-"]) == "-"

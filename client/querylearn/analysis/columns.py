@@ -6,8 +6,8 @@ from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from querylearn_schemas.formats.cells.conditions import plain_number
 from querylearn_schemas.formats.cells.scalars import as_json
+from querylearn_schemas.formats.cells.spans import plain_number
 from querylearn_schemas.formats.cells.spelling import TRUTH_WORDS, fold
 from querylearn_schemas.formats.rewriting.first_match import UNSPECIFIED
 from querylearn_schemas.formats.rewriting.forms import PartlySpecified

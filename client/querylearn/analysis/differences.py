@@ -53,7 +53,7 @@ from .rules import (
 )
 
 LISTED = 500  # regions, unless more are asked for
-_WHOLE = Column(None, 0, lambda value: value)
+_ONE_BIT = Column(None, 0, lambda value: value)
 _MOST_BOXES = 6  # for one pair of rules. Past this, the region is told as a box less the rules above it.
 _MOST_MERGED = 100  # regions. A longer list is not searched for a shorter one.
 _STEPS_TO_TELL = 200  # one region
@@ -105,7 +105,9 @@ def diff(old: Target, new: Target, *, limit: int = LISTED) -> Diff:
     unlike += _unlike_units(old, new, pairs)
     bitwise = all(isinstance(side.outputs, Bits) or side.outputs == BOOLEAN for side in (old, new))
     if bitwise and not (is_rules(old) and is_rules(new)):
-        parts = [_Comparison(_bit(a, x), _bit(b, y), [(_WHOLE, _WHOLE)], len(pairs) > 1) for x, y in pairs]
+        parts = [
+            _Comparison(_bit(a, x), _bit(b, y), [(_ONE_BIT, _ONE_BIT)], len(pairs) > 1) for x, y in pairs
+        ]
     else:
         parts = [_Comparison(a, b, pairs, False)]
     changes = [change for part in parts for change in part.changes(limit)]

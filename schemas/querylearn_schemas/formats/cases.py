@@ -5,9 +5,9 @@ from decimal import Decimal
 from ..model.inputs import Category, Flag, Input, Inputs, Ordered
 from ..protocol.errors import InvalidInput, excerpt
 from ..protocol.fields import Json
-from .cells.conditions import read_quantity
 from .cells.scalars import POINT, Style, as_json, column_style, marks_shown
 from .cells.sheet import MAX_CELLS, Row, Sheet, first_lines, read_sheet
+from .cells.spans import read_quantity
 from .cells.spelling import TRUTH_WORDS, fold, quoted
 from .cells.workbook import is_workbook, read_workbook
 from .report import listed

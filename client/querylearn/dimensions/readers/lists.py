@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from querylearn_schemas.formats.cells.conditions import is_numeric
 from querylearn_schemas.formats.cells.sheet import split_rows
+from querylearn_schemas.formats.cells.spans import is_numeric
 from querylearn_schemas.formats.text import at_line, lines
 from querylearn_schemas.protocol.errors import InvalidInput, excerpt
 

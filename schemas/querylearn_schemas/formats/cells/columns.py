@@ -25,8 +25,9 @@ from ...model.inputs import (
 from ...model.lattices import Linear, Value
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
-from .conditions import Condition, Cut, Item, Span, Word
+from .conditions import Condition, Item, Word
 from .scalars import CURRENCIES, UNITS, as_json
+from .spans import Cut, Span
 from .spelling import TRUTH_WORDS, fold, truths
 
 _ADVICE = "; write null for a missing value, or declare the column [category]"

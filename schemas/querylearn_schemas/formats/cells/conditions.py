@@ -6,10 +6,7 @@ Text that looks like a condition is never taken for a word: it is understood or 
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from datetime import time
-from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.limits import MAX_TEXT
@@ -17,35 +14,17 @@ from .periods import PERIOD
 from .scalars import (
     NAMED_DATE,
     POINT,
-    SCALAR,
-    UNITS,
     Numeric,
-    Quantity,
     Style,
     may_be_list,
-    read_scalar,
 )
+from .spans import ABOVE, AND_DOWN, AND_UP, AT_LEAST, AT_MOST, BELOW, RANGES, Span, read_spans
 from .spelling import STRING, fold, quoted
-
-Cut = tuple[Any, bool]  # a place on a scale: just before a number, date or time, or (True) just after it
 
 
 class Word(NamedTuple):
     text: str
     exact: bool = False  # it was quoted, so its letter case counts and it means nothing but itself
-
-
-class Span(NamedTuple):
-    """The values between two cuts. None is no bound."""
-
-    low: Cut | None
-    high: Cut | None
-    unit: str = ""
-    text: str | None = None  # as written, if it is one value and could be a category
-
-    @property
-    def scale(self) -> type:
-        return type((self.low or self.high or (None,))[0])
 
 
 Item = Word | Span | None
@@ -62,30 +41,6 @@ ANYTHING = Condition((), negated=True)
 class RangeOfNames(InvalidInput):
     """Such as A-C, whose values are not known."""
 
-
-_AT_MOST = (
-    "<=|=<|≤|\\.\\.|up to(?: and including)?|at most|max(?:imum|\\.)?|no more than|not over|on or before"
-)
-_AT_LEAST = ">=|=>|≥|from|since|at least|min(?:imum|\\.)?|no less than|not under|on or after"
-_BELOW = "<|under|below|before|(?:less|fewer|lower|younger|smaller|earlier) than"
-_ABOVE = ">|over|above|after|(?:more|greater|higher|older|larger|later) than"
-_BEFORE = re.compile(rf"(?:[?x] ?)?(?:({_AT_MOST})|({_AT_LEAST})|({_BELOW})|({_ABOVE})) ?({SCALAR})")
-_AND_UP = r"\+|\.\.|plus|onwards?|(?:and|or|&) (?:more|over|above|up|older|higher|greater|later|after)"
-_AND_DOWN = r"(?:and|or|&) (?:less|fewer|under|below|younger|lower|earlier|before)"
-_AFTER = re.compile(rf"({SCALAR}) ?(?:({_AND_UP})|{_AND_DOWN})(?: ([a-z]+))?")
-_LINK = r"\.\.\.?|…|[-–—~]|to|through|thru|until"
-_RANGES = [
-    re.compile(rf"(?:from )?([\[(\]]?) ?({SCALAR}) ?(?:{_LINK}) ?(<?) ?({SCALAR}) ?([\])\[]?)"),
-    re.compile(rf"([\[(\]]) ?({SCALAR}) ?[;,] ?()({SCALAR}) ?([\])\[])"),
-    re.compile(rf"between ()({SCALAR}) and ()({SCALAR})()"),
-]
-_FROM_ABOVE = re.compile(rf"(?:>|over|above|more than) ?({SCALAR}) ?(?:{_LINK}|up to) ?(<=|≤|<|) ?({SCALAR})")
-_AROUND = re.compile(rf"({SCALAR}) ?(<=|≤|<) ?[?x] ?(<=|≤|<) ?({SCALAR})")
-_BOTH = re.compile(r"(.+?) ?(?: and |&&?| but |(?<=\d) (?=[<>≤≥])) ?([<>≤≥?a-z].*)")
-_POINT = re.compile(SCALAR)
-_CODE = re.compile(r"[-+]?0\d+(?:[.,]\d+)?|\d{20,}|\+\d{7,}")
-_SCALE = re.compile(r"(?<=[\d ])(?:k|thousand|m|mn|million|bn|billion)$")
-_LONGEST_SPAN = 120
 
 _EXCEPT = r"!=|<>|≠|!|not (?=in )|(?:(?:all|any|\w+thing) )?except |(?:all|\w+thing) but |other than "
 _NEGATION = re.compile(
@@ -116,13 +71,13 @@ _LIKE_A_CONDITION = re.compile(
     r"|\d\W{0,2}\.\.|\.\.\W{0,2}\d|^[\[(\]] ?\W?\d.*[\])\[]$"  # a range
     r"|\w\.\.\w|^\W?\d[\d.,/]* ?[a-z%]+ ?(?:[-–]|to) ?\W?\d|^\d+ [a-zà]{1,4} \d+$|^\d+/\d+ ?[-–]"
     r"|\d ?(?:[-–]|to) ?(?:\d[\d:.]* ?[ap]m|noon|midnight)$|^(?:noon|midnight) ?(?:[-–]|to) ?\w"
-    rf"|^(?:{_BELOW}|{_ABOVE}|until|from) (?:noon|midnight|freezing)$"
+    rf"|^(?:{BELOW}|{ABOVE}|until|from) (?:noon|midnight|freezing)$"
     r"|^[(\[][^)\]]*$|^[^(\[]*\]$|^[~±]\d|\d max\.?$|^neither "
     r"|^(?:ab|bis|unter|über|moins de|plus de|menos de|más de) \d"
     r"|^[a-z_ .]*[a-z]\(.*\)$|\w\*$|^\*\w"  # a call or a pattern
     r"|^(?:starts?|begins?|ends?) with |^(?:contains|matches|like) \W|^is (?:not )?(?:null|empty|blank)"
-    rf"|^(?:{_AT_MOST}|{_AT_LEAST}|{_BELOW}|{_ABOVE}|between|until|about|around) \W?\d"
-    rf"|^\W?\d[\d.,]*\W{{0,2}} ?(?:{_AND_UP}|{_AND_DOWN}|to \W?\d)|^\d{{4}}-\d\d-\d\d[ t]\d"
+    rf"|^(?:{AT_MOST}|{AT_LEAST}|{BELOW}|{ABOVE}|between|until|about|around) \W?\d"
+    rf"|^\W?\d[\d.,]*\W{{0,2}} ?(?:{AND_UP}|{AND_DOWN}|to \W?\d)|^\d{{4}}-\d\d-\d\d[ t]\d"
 )
 _SET_PHRASES = {"applicable", "available", "known", "specified", "required", "set", "sure", "stated"}
 
@@ -134,7 +89,7 @@ def read_condition(cell: str, style: Style, alone: Collection[str] = ()) -> Cond
         return Condition((Word(text, exact=True),))
     cell = _WORDED_SIGN.sub(_as_sign, cell.removeprefix("? "))
     if negation := _NEGATION.fullmatch(cell):
-        if negation[3] and (spans := _spans(fold(cell), style)):
+        if negation[3] and (spans := read_spans(fold(cell), style)):
             return Condition(tuple(spans))
         items = _items(negation[negation.lastindex or 0].strip(), style, alone)
         unseen = (i for i in items if isinstance(i, Word) and not i.exact and fold(i.text) not in alone)
@@ -203,10 +158,10 @@ def _item(part: str, style: Style) -> list[Item]:
         return [None]
     if "," in key and (listed := _numbers(part, key, style)):
         return listed
-    if spans := _spans(key, style):
+    if spans := read_spans(key, style):
         return [span._replace(text=part) if span.text else span for span in spans]
     in_digits = _COUNT.sub(lambda word: str(_COUNTS.index(word[0])), key)
-    if in_digits != key and (spans := _spans(in_digits, style)) and not spans[0].text:
+    if in_digits != key and (spans := read_spans(in_digits, style)) and not spans[0].text:
         return list(spans)
     if _RANGE_OF_NAMES.fullmatch(key):
         raise RangeOfNames(
@@ -223,10 +178,10 @@ def _item(part: str, style: Style) -> list[Item]:
 
 def _numbers(part: str, key: str, style: Style) -> list[Item]:
     """The items of text with commas between digits; none if the commas belong to its numbers."""
-    if _RANGES[1].fullmatch(key) or re.search(NAMED_DATE, key):
+    if RANGES[1].fullmatch(key) or re.search(NAMED_DATE, key):
         return []
     joined = re.findall(r"[\d.]*\d(?:,\d+(?:\.\d+)?)+", key.replace("..", " "))
-    if _spans(key, style._replace(mark=".")):
+    if read_spans(key, style._replace(mark=".")):
         thousands = all(re.fullmatch(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?", digits) for digits in joined)
         bare = joined == [key] and "." not in key
         if style.mark == "," or not any(map(may_be_list, joined)) or (thousands and not bare):
@@ -239,98 +194,3 @@ def _numbers(part: str, key: str, style: Style) -> list[Item]:
                 " a number with no thousands separator, or say --decimal comma"
             )
     return [item for piece in part.split(",") for item in _item(piece.strip(), style)]
-
-
-def _spans(key: str, style: Style) -> list[Span]:
-    """No span if the text is no number or range, and two for times that pass midnight."""
-    if len(key) > _LONGEST_SPAN or not any(map(str.isdigit, key)) or _CODE.fullmatch(key):
-        return []
-    if _POINT.fullmatch(key) and (one := read_scalar(key, style)):
-        return [Span((one.value, False), (one.value, True), one.unit, key)]
-    if span := _one_sided(key, style):
-        return [span]
-    if found := next(filter(None, (pattern.fullmatch(key) for pattern in _RANGES)), None):
-        opening, low, below, high, closing = found.groups()
-        if bool(opening) == bool(closing):
-            return _range(low, opening in ("(", "]"), high, not below and closing not in (")", "["), style)
-    if found := _FROM_ABOVE.fullmatch(key):
-        return _range(found[1], True, found[3], found[2] != "<", style)
-    if found := _AROUND.fullmatch(key):
-        return _range(found[1], found[2] == "<", found[4], found[3] != "<", style)
-    if found := _BOTH.fullmatch(key):
-        first, second = _one_sided(found[1], style), _one_sided(found[2], style)
-        if first and second and (first.low is None) != (second.low is None):
-            above, under = (first, second) if first.low else (second, first)
-            return _between(above, under)
-    return []
-
-
-def _one_sided(key: str, style: Style) -> Span | None:
-    one: Quantity | None
-    if (found := _BEFORE.fullmatch(key)) and (one := read_scalar(found[5], style)):
-        at_most, at_least, _, above = found.groups()[:4]
-        cut = (one.value, bool(at_most or above))
-        return Span(cut, None, one.unit) if at_least or above else Span(None, cut, one.unit)
-    if (found := _AFTER.fullmatch(key)) and (
-        one := read_scalar(f"{found[1]} {found[3] or ''}".strip(), style)
-    ):
-        return (
-            Span((one.value, False), None, one.unit) if found[2] else Span(None, (one.value, True), one.unit)
-        )
-    return None
-
-
-def _range(low: str, after_low: bool, high: str, after_high: bool, style: Style) -> list[Span]:
-    first, last = read_scalar(low, style), read_scalar(high, style)
-    if not first or not last:
-        return []
-    scale = _SCALE.search(high)
-    if scale and low[-1].isdigit() and not last.unit.endswith(scale[0]) and first.value:
-        words = "thousands" if scale[0] in ("k", "thousand") else "the same scale"
-        raise InvalidInput(f"{excerpt(low)} may be in {words}, as {excerpt(high)} is; write both in full")
-    if isinstance(first.value, time) and isinstance(last.value, time):
-        _check_half_of_day(low, first.value, high, last.value)
-    above = Span((first.value, after_low), None, first.unit)
-    return _between(above, Span(None, (last.value, after_high), last.unit))
-
-
-def _check_half_of_day(low: str, start: time, high: str, end: time) -> None:
-    """9:00-5:00 and 1:00-5pm are on a twelve-hour clock, which leaves am or pm unsaid."""
-    early, late = (re.fullmatch(r"(?:[1-9]|1[0-2]):[\d:]+", text) for text in (low, high))
-    afternoon = "p" in high and start.hour + 12 <= end.hour
-    if (early and afternoon) or (late and start > end and start.hour <= 12):
-        raise InvalidInput(
-            f"{low} to {high} may be am or pm; say which for both, or write it like 09:00-17:00"
-        )
-
-
-def _between(above: Span, below: Span) -> list[Span]:
-    assert above.low and below.high
-    if above.scale is not below.scale or len({above.unit, below.unit} - {""}) > 1:
-        return []
-    if above.low[0] <= below.high[0]:
-        return [Span(above.low, below.high, above.unit or below.unit)]
-    return [above, below] if above.scale is time else []
-
-
-def read_quantity(cell: str, style: Style) -> Quantity | None:
-    """The cell's value, if it is one number, date or time."""
-    key = fold(cell)
-    plain = _POINT.fullmatch(key) and not _CODE.fullmatch(key)
-    return read_scalar(key, POINT if isinstance(cell, Numeric) else style) if plain else None
-
-
-def plain_number(cell: str) -> Decimal | None:
-    """The cell's value, if it is one number, with or without a unit."""
-    with suppress(InvalidInput):
-        if (amount := read_quantity(cell, POINT)) and isinstance(amount.value, Decimal):
-            return amount.value
-    return None
-
-
-def is_numeric(key: str) -> bool:
-    """Whether a folded cell is a number, date or time, or a condition on one. A name like 2nd is not."""
-    try:
-        return key.isdigit() or any(not s.text or not s.unit or s.unit in UNITS for s in _spans(key, POINT))
-    except InvalidInput:
-        return True

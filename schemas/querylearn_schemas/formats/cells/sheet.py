@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...protocol.errors import InvalidInput, LimitExceeded
 from ..text import at_line
-from .conditions import is_numeric
+from .spans import is_numeric
 from .spelling import ANY, TRUTHS, fold, truths
 
 SEPARATORS = ",;\t|"

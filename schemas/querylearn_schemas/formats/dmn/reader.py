@@ -15,9 +15,10 @@ from ...protocol.errors import InvalidInput, LimitExceeded, excerpt
 from ...protocol.fields import Json
 from ...protocol.limits import MAX_DEPTH
 from ..cells.columns import Column, as_inputs, infer_column
-from ..cells.conditions import ANYTHING, Condition, Item, Span, Word
+from ..cells.conditions import ANYTHING, Condition, Item, Word
 from ..cells.declarations import describe_input
 from ..cells.linear import checked
+from ..cells.spans import Span
 from ..report import Notes, listed
 from ..tables.audit import audit, describe_outputs
 from ..tables.decision import Decision

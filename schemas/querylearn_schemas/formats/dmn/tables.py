@@ -11,10 +11,11 @@ from ...model.concepts.expressions import quote_name
 from ...model.lattices import LABELS, Linear, Value
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
-from ..cells.conditions import Condition, Span, Word, read_quantity, read_unary_tests, spaced, split_list
+from ..cells.conditions import Condition, Word, read_unary_tests, spaced, split_list
 from ..cells.declarations import TYPES, read_declaration
 from ..cells.linear import parse_linear
 from ..cells.scalars import POINT, as_json
+from ..cells.spans import Span, read_quantity
 from ..cells.spelling import STRING, quoted
 from ..tables.outputs import KINDS, OPEN, Output, Outputs
 from ..tables.policies import policy_named

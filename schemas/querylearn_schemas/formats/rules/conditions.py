@@ -14,8 +14,9 @@ from ...protocol.fields import Json
 from ...protocol.limits import MAX_VARIABLES
 from ..bounds import check_size
 from ..cells.columns import infer_column
-from ..cells.conditions import ANYTHING, Condition, Item, Span, Word, read_quantity
+from ..cells.conditions import ANYTHING, Condition, Item, Word
 from ..cells.scalars import POINT, Scalar
+from ..cells.spans import Span, read_quantity
 from ..cells.spelling import TRUTHS
 from .syntax import Syntax, at
 from .values import Written, text_of

@@ -11,7 +11,7 @@ from ...model.concepts.expressions import quote_name
 from ...model.inputs import NULL, Category, Flag, Ordered
 from ...model.lattices import BOOLEAN
 from ...protocol.errors import LimitExceeded, excerpt
-from ..cells.conditions import is_numeric
+from ..cells.spans import is_numeric
 from ..cells.spelling import TRUTHS, fold
 from ..report import Notes, counted, listed, printable
 from .decision import MAX_PAIRED_ROWS, Decision

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
-from ..cells.conditions import is_numeric, split_list
+from ..cells.conditions import split_list
 from ..cells.declarations import DECLARATION, TYPES, read_declaration, read_values
 from ..cells.scalars import UNITS
 from ..cells.sheet import Row, Sheet, folded, has_header
+from ..cells.spans import is_numeric
 from ..cells.spelling import ANY, TRUTH_WORDS, fold, quoted
 from ..report import Notes, note_titles
 from ..text import at_cell, at_line
@@ -62,7 +63,7 @@ def read_head(sheet: Sheet, notes: Notes, header: bool | None) -> Head:
     headings = [_heading(rows[0], i, number) for i, number in enumerate(sheet.columns)]
     for heading, role in zip(headings, roles or (), strict=False):
         heading.role = role
-    head = Head(headings, _body(rows, notes, marked is not None), _titled_policy(titles))
+    head = Head(headings, _body(rows, notes), _titled_policy(titles))
     _take_types(head, notes)
     if not head.rows:
         raise at_line(rows[0].line, "the table has a header but no rows")
@@ -89,10 +90,10 @@ def _is_header(rows: Sequence[Row], stated: bool) -> bool:
     return found
 
 
-def _body(rows: Sequence[Row], notes: Notes, marked: bool) -> list[Row]:
+def _body(rows: Sequence[Row], notes: Notes) -> list[Row]:
     """The rows under a header, which may be underlined, give units, and be repeated on each page."""
     body = [row for row in rows[1:] if row.cells != rows[0].cells]
-    if len(body) > 1 and _underlines(body[0], marked):
+    if len(body) > 1 and _underlines(body[0], body[1:]):
         notes.understood.append(f"Skipped as the header's underline: line {body.pop(0).line}.")
     if len(body) > 1 and _gives_units(body[0], body[1:200]):
         notes.understood.append(f"Skipped as a row of units: line {body.pop(0).line}.")
@@ -129,11 +130,11 @@ def _policy_alone(cell: str) -> str | None:
     return None if fold(cell) in _ALSO_NAMES else policy_named(cell)
 
 
-def _underlines(row: Row, marked: bool) -> bool:
-    """Dashes as in Markdown, or for no units. Below in: and out:, single dashes are a row like any other."""
-    return not any(cell.strip("-:=~") for cell in row.cells) and not (
-        marked and max(map(len, row.cells)) == 1
-    )
+def _underlines(row: Row, below: Sequence[Row]) -> bool:
+    """Dashes as in Markdown, or for no units. In a table of + and -, single dashes are values."""
+    if any(cell.strip("-:=~") for cell in row.cells):
+        return False
+    return set(row.cells) != {"-"} or not any("+" in other.cells for other in below)
 
 
 def _gives_units(row: Row, below: Sequence[Row]) -> bool:

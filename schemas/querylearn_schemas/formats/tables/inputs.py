@@ -8,9 +8,10 @@ from ...model.inputs import KeySet
 from ...protocol.errors import InvalidInput, excerpt
 from ...protocol.fields import Json
 from ..cells.columns import Column, Misfit, infer_column
-from ..cells.conditions import ANYTHING, Condition, RangeOfNames, Span, Word, read_condition
+from ..cells.conditions import ANYTHING, Condition, RangeOfNames, Word, read_condition
 from ..cells.periods import groups_of_named_days, spelled_out
 from ..cells.scalars import Style
+from ..cells.spans import Span
 from ..cells.spelling import OTHERWISE, fold, truths, wildcards
 from ..text import at_cell
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import cast
 
 from ...protocol.errors import InvalidInput, excerpt
-from ..cells.conditions import is_numeric, plain_number
 from ..cells.sheet import Row, Sheet, folded
+from ..cells.spans import is_numeric, plain_number
 from ..cells.spelling import ANY, fold, truths
 from ..report import Notes, listed
 from ..text import at_cell, at_line

@@ -11,9 +11,9 @@ from ...model.lattices import BOOLEAN, LABELS, NUMBERS, TOP, Bits, Lattice, Line
 from ...model.points import mask_of
 from ...protocol.errors import InvalidInput, excerpt
 from ..bounds import boolean_outputs
-from ..cells.conditions import read_quantity
 from ..cells.linear import checked, parse_linear, with_names_quoted
 from ..cells.scalars import CURRENCIES, UNITS, AmbiguousNumber, Quantity, as_json
+from ..cells.spans import read_quantity
 from ..cells.spelling import TRUTH_WORDS, fold, quoted, truths, wildcards
 from .inputs import Cells
 

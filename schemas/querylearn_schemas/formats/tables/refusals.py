@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..cells.conditions import is_numeric
 from ..cells.sheet import Row
+from ..cells.spans import is_numeric
 from ..cells.spelling import fold
 from ..text import at_line
 from .policies import policy_named
