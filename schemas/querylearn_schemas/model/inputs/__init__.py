@@ -1,10 +1,12 @@
 """Input domains, the counterpart of the output lattices: flags, or typed inputs."""
 
 from .base import Input
+from .dates import Date, Time
 from .domains import Batch, Columns, Flags, Inputs, Point, Region, TypedInputs
 from .keys import NULL, KeySet
 from .listed import Category, Flag
-from .ordered import Date, Double, Integer, Number, Numeric, Ordered, Time
+from .numeric import Double, Integer, Number, Numeric
+from .ordered import Ordered
 from .schema import INPUT_SCHEMAS, load_inputs
 
 __all__ = [
