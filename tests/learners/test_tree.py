@@ -190,3 +190,11 @@ def test_the_leaf_policy_picks_leaves_evenly_and_fills_at_random():
         x for x in truth.points(4) if x[0] == "0" or x[:3] == "111"
     }
     assert LeafTeacher(target).eq(target["concept"]) is None
+
+
+def test_a_wrong_test_near_the_top_does_not_stay():
+    """Without fresh starts, the worst of these takes over 650 queries."""
+    runs = (
+        ql.learn(Teacher(full_tree(64, 6, seed), seed=seed), "tree", seed=seed) for seed in range(500, 512)
+    )
+    assert max(run.usage["mq"] + run.usage["eq"] for run in runs) < 550

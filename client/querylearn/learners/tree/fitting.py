@@ -13,6 +13,7 @@ from .sample import Sample
 
 _SMALL = 32  # a subtree with more edges is reviewed only when they, or its smaller branch, grow by _GROWTH
 _GROWTH = 1.12  # at 1.4, chains take a fifth more queries and come out larger
+_AFRESH = 32  # edges. Without fresh starts, a wrong test near the top can stay, and doubles what is below it
 
 _Plan = list[Node | tuple[int, Part, Fork | None]]  # in preorder: a subtree, or a test and its predecessor
 
@@ -84,7 +85,7 @@ def _due(fork: Fork, old: Fork | None, edges: int) -> bool:
 
 
 def _cheapest(sample: Sample, part: Part, fork: Fork) -> Node:
-    """The cheapest of the subtree, its promotions, and its larger branch alone. Rank settles a tie."""
+    """The cheapest of the subtree, its promotions, its larger branch, and a fresh start. Rank settles a tie."""
     suggested, ranking = sample.rivals(fork), Ranking(sample, part[3])
     variables, current, low, high = ranking.best() + suggested, fork.variable, fork.low, fork.high
     if isinstance(low, Fork) and isinstance(high, Fork) and low.variable == high.variable:
@@ -95,7 +96,11 @@ def _cheapest(sample: Sample, part: Part, fork: Fork) -> Node:
             low, high = (_fit(sample, half, fork) for half in sample.halves(part, variable))
             if (low.cost + high.cost, rank) < to_beat:
                 fork = join(variable, low, high, part)
-    if fork.cost <= ranking.fewest_leaves():
-        return fork
-    rival = _fit(sample, part, fork.low if fork.smaller is fork.high else fork.high)
-    return rival if rival.cost < fork.cost else fork
+    models: list[Node | None] = [fork.low if fork.smaller is fork.high else fork.high]
+    if sample.splits_evenly and fork.smaller.leaves > 2 and part[3].bit_count() > _AFRESH:
+        models.append(None)  # too dear at each link of a chain, and no gain on typed inputs
+    best: Node = fork
+    for model in models:
+        if best.cost > ranking.fewest_leaves() and (rival := _fit(sample, part, model)).cost < best.cost:
+            best = rival
+    return best
