@@ -21,7 +21,6 @@ usual = cache(spent)
         ("auto.programs.Programs.weight", "comparisons"),
         ("auto.programs.Programs._growth", "trees"),
         ("branching.learner._WIDE", "comparisons"),
-        ("branching.ordering._GAIN", "comparisons"),
         ("branching.placing._leaves_alone", "comparisons"),
         ("dnf._TESTS", "DNFs, priced"),
         ("prices._MOST_CREDIT", "DNFs, priced"),
