@@ -44,14 +44,6 @@ def mask_of(positions: Iterable[int]) -> int:
     return mask
 
 
-def check_points(points: Sequence[str], n: int) -> None:
-    if len(points) > FEW:
-        read_batch(points, n)
-    else:
-        for i, point in enumerate(points):
-            from_string(point, n, "points", i)
-
-
 def read_batch(points: Sequence[str], n: int) -> Matrix:
     """Validate bit strings all at once. Only a bad batch is looked at point by point."""
     if all_text := _joined(points, n):

@@ -13,11 +13,17 @@ from querylearn_schemas.model.wires import Wire, Wires
 
 LIGHT = 20_000  # about the most steps of Python that the caller's own thread is given
 LONG_WALK = 3_000_000
+TABLE_BITS = 2**30  # in all the wires together, when every point or cell is tried
 
 
 def arrival(cube: Cube, rng: Random) -> float:
     """The cube's time in a race that each cube wins with a chance in proportion to its volume."""
-    return (cube[0] | cube[1]).bit_count() + math.log2(rng.expovariate(1) or math.ulp(0))
+    return arrival_by_share(-(cube[0] | cube[1]).bit_count(), rng)
+
+
+def arrival_by_share(log_share: float, rng: Random) -> float:
+    """The same for any set of points, from log₂ of the chance that a random point lies in it."""
+    return math.log2(rng.expovariate(1) or math.ulp(0)) - log_share
 
 
 class Inconclusive(Exception):

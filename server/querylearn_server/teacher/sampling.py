@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from querylearn_schemas.model.points import Cube, from_matrix, mask_of, to_matrix
 from querylearn_schemas.model.wires import Slices, truth_columns
 
-from .question import Inconclusive, Question
+from .question import TABLE_BITS, Inconclusive, Question
 
 _SAMPLE = 1024
 _TABLE_VARIABLES = 16
-_TABLE_BITS = 2**30  # in all the wires together
 
 
 class Trial:
@@ -42,7 +41,7 @@ def random_trial(question: Question, rng: Random, count: int = _SAMPLE) -> Trial
 def full_trial(question: Question) -> Trial:
     """Every setting of the variables mentioned, in the order of their bit strings."""
     support = question.support
-    if len(support) > _TABLE_VARIABLES or question.size << len(support) > _TABLE_BITS:
+    if len(support) > _TABLE_VARIABLES or question.size << len(support) > TABLE_BITS:
         raise Inconclusive
     return Trial(question, support, truth_columns(len(support))[::-1], 1 << len(support))
 

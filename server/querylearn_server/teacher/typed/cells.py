@@ -20,12 +20,11 @@ from querylearn_schemas.model.wires import Slices
 
 from .. import sat
 from ..leaves import sort_leaves
-from ..question import Inconclusive
+from ..question import TABLE_BITS, Inconclusive
 from .question import TypedQuestion
 
 _MOST_COMBINATIONS = 2**16
 _TABLE_BYTES = 2**25  # one for each test at each combination
-_TABLE_BITS = 2**30  # in all the wires together
 
 
 def cells_of(question: TypedQuestion) -> list[list[KeySet]]:
@@ -40,7 +39,7 @@ def by_table(question: TypedQuestion, rng: Random) -> Iterator[Region]:
     inputs, cells = question.inputs, cells_of(question)
     count = math.prod(map(len, cells))
     width = len(question.tests) + 8 * len(inputs)
-    if count > _MOST_COMBINATIONS or count * width > _TABLE_BYTES or count * question.size > _TABLE_BITS:
+    if count > _MOST_COMBINATIONS or count * width > _TABLE_BYTES or count * question.size > TABLE_BITS:
         raise Inconclusive
     strides = [count // before for before in accumulate(map(len, cells), int.__mul__)]
     chosen = [np.arange(count) // stride % len(own) for stride, own in zip(strides, cells, strict=True)]

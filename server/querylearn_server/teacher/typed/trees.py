@@ -9,7 +9,7 @@ from querylearn_schemas.model.inputs import KeySet, Region, TypedInputs
 from querylearn_schemas.model.lattices import Linear
 from querylearn_schemas.model.target import differ
 
-from ..question import Inconclusive
+from ..question import Inconclusive, arrival_by_share
 from ..trees import as_plain_tree
 from .question import TypedQuestion
 
@@ -57,8 +57,6 @@ def _larger_first(inputs: TypedInputs, regions: list[Region], rng: Random) -> li
 
     def arrival(region: Region) -> float:
         narrowed = (i for i, keys in enumerate(region) if keys is not inputs.everything[i])
-        return math.log2(rng.expovariate(1) or math.ulp(0)) - sum(
-            log_share(i, region[i].edges) for i in narrowed
-        )
+        return arrival_by_share(sum(log_share(i, region[i].edges) for i in narrowed), rng)
 
     return sorted(regions, key=arrival)
