@@ -27,6 +27,7 @@ from .steps import Entrant, as_generator, bitwise
 # A term is taken without a query if it covers this many new points for each literal. That pays on networks,
 # where the other bits' queries are evidence enough.
 _CONVINCING = 2
+_KINSHIP = 5  # what a literal in common with the new term adds to the weight of an old term's others
 _TESTS = 2  # of a new term; each has an even chance to show a missing literal
 _POOL = 1024  # the random points among which a test is sought
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative
@@ -62,6 +63,7 @@ class Cover(Entrant):
         self._tested = Counter[tuple[int, int]]()
         self._leq, self._meet = seen.f.lattice.leq, seen.f.lattice.meet
         self._terms: list[Term] = []
+        self._found = Counter[tuple[int, int]]()  # how often a step has had to find each term
         self._negatives: dict[Value, int] = {}  # for each value of a term, as of the last `_update`
 
     def step(self) -> Concept | None:
@@ -74,7 +76,8 @@ class Cover(Entrant):
                 oldest = self._seen.points[(orphans & -orphans).bit_length() - 1]
                 self._terms.append(self._grow(broken._replace(seed=oldest), uncovered))
         elif uncovered := self._uncovered():
-            self._terms.append(self._grow(self._seed(uncovered), uncovered))
+            self._terms.append(term := self._grow(self._seed(uncovered), uncovered))
+            self._found[term.literals()] += 1
         else:
             self._drop_redundant()
             if not self._tester.refutes(hypothesis := self._concept(), self._test_point):
@@ -179,12 +182,22 @@ class Cover(Entrant):
             negative = term.seed ^ mask_of(enough)
             if above(negative):
                 negative = self._nearest(intruders, term.seed)
-            point, variable = find_edge(above, term.seed, negative, seen.relevant)
+            point, variable = find_edge(above, term.seed, negative, seen.relevant, self._suspects(term))
             self._update()
-            if not term.mask and not self._leq(term.value, self._reached(point)):
+            if not self._leq(term.value, self._reached(point)):
                 term = term._replace(seed=point)  # all the terms that hold there share the variable
             term = term.adding(variable)
         return self._pruned(term)
+
+    def _suspects(self, term: Term) -> Counter[int]:
+        """The seed's literals that other terms have. Terms that begin like this one count for more."""
+        weights = Counter[int]()
+        for other in self._terms:
+            if shared := other.mask & ~(other.seed ^ term.seed):
+                weight = 1 + _KINSHIP * (shared & term.mask).bit_count()
+                for variable in bits_of(shared):
+                    weights[variable] += weight
+        return weights
 
     def _nearest(self, points: int, seed: int) -> int:
         start = max(0, points.bit_length() - _RECENT)
@@ -219,6 +232,10 @@ class Cover(Entrant):
                 term, negatives = term.adding(variable), negatives & seen.agreeing(term.seed, variable)
         return term
 
+    def _is_needed(self, term: Term) -> bool:
+        """A term that had to be found twice only seems redundant: few points may lie in it alone."""
+        return self._found[term.literals()] > 1
+
     def _drop_redundant(self) -> None:
         """Drop each term whose known points the other terms of its value cover, the longest first."""
         self._terms.sort(key=lambda term: term.mask.bit_count())
@@ -229,7 +246,7 @@ class Cover(Entrant):
             union[term.value] = earlier[-1] | inside
         union.clear()
         for k, term in reversed(list(enumerate(self._terms))):
-            if insides[k] & ~(earlier[k] | union.get(term.value, 0)):
+            if insides[k] & ~(earlier[k] | union.get(term.value, 0)) or self._is_needed(term):
                 union[term.value] = union.get(term.value, 0) | insides[k]
             else:
                 del self._terms[k]

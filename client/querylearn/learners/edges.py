@@ -66,12 +66,22 @@ def find_edges(f: CachedTarget, searches: Sequence[Search], parts: int = 2) -> l
     return [search.edge for search in searches]
 
 
-def find_edge(f: CachedTarget, start: int, end: int, relevant: int = 0) -> Edge:
+def find_edge(
+    f: CachedTarget, start: int, end: int, relevant: int = 0, suspects: Mapping[int, float] = {}
+) -> Edge:
     """An edge between two points that differ in value. Its point has the value of `start`.
 
-    One query tests whether the variables in the mask `relevant` explain the difference. The rest of the
-    search takes log₂ of the number of variables that are left.
+    The route has three stretches, of equal weight: the weighted `suspects`, the other variables in the mask
+    `relevant`, and the rest. So a wrong suspicion costs a query or two.
     """
-    first, rest = bits_of((start ^ end) & relevant), bits_of((start ^ end) & ~relevant)
-    weights = dict.fromkeys(first, len(rest) or 1) | dict.fromkeys(rest, len(first) or 1)
+    others = (start ^ end) & ~mask_of(suspects)
+    stretches: list[Mapping[int, float]] = [
+        {variable: suspects[variable] for variable in bits_of(start ^ end ^ others)},
+        dict.fromkeys(bits_of(others & relevant), 1),
+        dict.fromkeys(bits_of(others & ~relevant), 1),
+    ]
+    weights: dict[int, float] = {}
+    for stretch in stretches:
+        total = sum(stretch.values())
+        weights |= {variable: weight / total for variable, weight in stretch.items()}
     return find_edges(f, [Search(start, f(start), weights)])[0]

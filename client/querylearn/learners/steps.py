@@ -23,24 +23,36 @@ class Entrant(Stepper):
     head_start = 0.0
 
     def step(self) -> Concept | None:
-        """Taken only while it leads or has a share."""
+        """Taken only while it leads."""
         return self.shortcut()
 
     def size(self, limit: float) -> float:
         """How many tests of a variable it needs to fit the known points, at most `limit`. Asks nothing."""
         return limit
 
-    def share(self, leader: float) -> float:
-        """The queries that it deserves for each one of a leader of this size."""
-        return 0
-
-    def draft(self) -> Concept | None:
-        """What it has so far, if it may lead for long without a hypothesis that fits."""
-        return None
-
     def shortcut(self) -> Concept | None:
         """A hypothesis that fits the known points, if it can tell with few queries that it has one."""
         return None
+
+
+class Challenger(Stepper):
+    """A learner in the race that cannot be fitted for free, and so needs queries before it can be judged."""
+
+    @abstractmethod
+    def share(self, leader: float) -> float:
+        """The queries that it deserves for each one of a leader of this weighted size."""
+
+    @abstractmethod
+    def ceiling(self) -> float:
+        """The weighted size past which an entrant has plainly lost to it, and need be fitted no further."""
+
+    @abstractmethod
+    def draft(self) -> Concept | None:
+        """What it has so far, since it may go on for long without a hypothesis that fits."""
+
+    @abstractmethod
+    def tests(self) -> int:
+        """How many tests of a variable it has so far."""
 
 
 class Stepwise(Stepper):

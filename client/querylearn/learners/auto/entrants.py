@@ -17,19 +17,12 @@ from .wirings import Wirings
 
 
 def race(seen: Evidence, rng: Random) -> Race:
-    entrants = _for_bits(seen, rng) if seen.bits else _for_one_value(seen, rng)
     programs = [Programs(seen, Branching(seen, rng, as_declared)) for as_declared in (True, False)]
-    return Race(seen, [TreeLearner(seen, rng), *entrants, *programs])
-
-
-def _for_bits(seen: Evidence, rng: Random) -> list[Entrant]:
+    if not seen.bits:
+        return Race(seen, [TreeLearner(seen, rng), *_for_one_value(seen, rng)], programs)
     races = [Race(bit, _for_one_value(bit, rng)) for bit in seen.bits]
-    return [
-        SharedCover(seen, rng),
-        BitRaces(seen, races),
-        Wirings(seen, rng),
-        BitPrograms(seen, rng, races),
-    ]
+    entrants = [TreeLearner(seen, rng), SharedCover(seen, rng), BitRaces(seen, races), Wirings(seen, rng)]
+    return Race(seen, entrants, [*programs, BitPrograms(seen, rng)])
 
 
 def _for_one_value(seen: Evidence, rng: Random) -> list[Entrant]:

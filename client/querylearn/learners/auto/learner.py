@@ -41,7 +41,7 @@ def auto(f: CachedTarget, rng: Random) -> Learning:
             f(point)  # a view of another target may not list it yet
             eqs += 1
         if convergence.is_due() and (
-            reason := convergence.doubt(portfolio.hypotheses(), portfolio.race.size())
+            reason := convergence.doubt(portfolio.hypotheses(), portfolio.race.winning_size())
         ):
             yield convergence.best  # the run keeps the best hypothesis that went to EQ
             raise GaveUp(reason)
@@ -73,7 +73,7 @@ class _Portfolio(Stepper):
         return fitting
 
     def hypotheses(self) -> list[Concept]:
-        return list(filter(None, [*self._latest.values(), self.race.draft()]))
+        return list(filter(None, [*self._latest.values(), *self.race.drafts()]))
 
     def _due_at(self, name: str) -> float:
         """The total of queries at which what a learner has spent is just its share."""

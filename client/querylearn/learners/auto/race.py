@@ -6,18 +6,22 @@ from math import inf
 from querylearn_schemas.model.concepts import Concept
 
 from ..evidence import Evidence
-from ..steps import BitByBit, Entrant, Stepper
+from ..steps import BitByBit, Challenger, Entrant, Stepper
+from ..turns import Turns
 
 _REVIEW = 1.2  # the entrants are compared each time the known points have grown by this factor
 _SHARING = 0.3  # the power of the width by which a sum over output bits is divided
 
 
 class Race(Stepper):
-    def __init__(self, seen: Evidence, entrants: Sequence[Entrant]) -> None:
-        self._seen, self._entrants = seen, entrants
-        self._leader, self.last_size, self._review_at = entrants[0], 0.0, 0.0
-        self._shares: dict[Entrant, float] = {}
-        self._credit = dict.fromkeys(entrants, 0.0)  # the queries that each may still ask
+    """The smallest entrant leads. It shares the queries with the challengers alone."""
+
+    def __init__(
+        self, seen: Evidence, entrants: Sequence[Entrant], challengers: Sequence[Challenger] = ()
+    ) -> None:
+        self._seen, self._entrants, self._challengers = seen, entrants, challengers
+        self._leader, self._size, self._review_at = entrants[0], 0.0, 0.0
+        self._turns = Turns[Challenger | None]({None: 1})  # None is whoever leads
         self._fitting: Concept | None = None
 
     def step(self) -> Concept | None:
@@ -30,18 +34,39 @@ class Race(Stepper):
         """The leader's size. A review that is due takes place first, and fits nothing larger than `most`."""
         known = self._seen.update()
         if known >= self._review_at and not self._fits():
-            self._review_at, best, self.last_size = _REVIEW * known + 1, most, most
-            for entrant in sorted(self._entrants, key=lambda entrant: entrant is not self._leader):
-                limit = (best + entrant.head_start) / entrant.weight
-                if (size := entrant.size(limit)) < limit:
-                    self._leader, self.last_size = entrant, size
-                    best = size * entrant.weight - entrant.head_start
-            self._shares = {e: e.share(self.last_size) for e in self._entrants if e is not self._leader}
-            self._credit = {e: min(credit, 0) for e, credit in self._credit.items()}  # only debts are kept
-        return self.last_size
+            self._review_at = _REVIEW * known + 1
+            self._reshare(self._review(most))
+        return self._size
 
-    def draft(self) -> Concept | None:
-        return self._leader.draft()
+    def _review(self, most: float) -> float:
+        """Choose the leader, and return its weighted size."""
+        ceiling = min((challenger.ceiling() for challenger in self._challengers), default=inf)
+        best = self._size = min(most, ceiling)
+        for entrant in sorted(self._entrants, key=lambda entrant: entrant is not self._leader):
+            limit = (best + entrant.head_start) / entrant.weight
+            if (size := entrant.size(limit)) < limit:
+                self._leader, self._size = entrant, size
+                best = size * entrant.weight - entrant.head_start
+            if (
+                best == ceiling < inf
+            ):  # the best of them has lost to a challenger, and fitting the rest takes long
+                break
+        return best
+
+    def _reshare(self, leader: float) -> None:
+        """The challengers divide among them the share that the best one earns."""
+        shares = {challenger: challenger.share(leader) for challenger in self._challengers}
+        scale = max(shares.values(), default=0) / (sum(shares.values()) or 1)
+        self._turns.shares |= {challenger: share * scale for challenger, share in shares.items()}
+
+    def winning_size(self) -> float:
+        """The tests of a variable in whichever learner gets the most queries."""
+        size, shares = self.size(), self._turns.shares
+        winner = max(shares, key=shares.__getitem__)
+        return winner.tests() if winner else size
+
+    def drafts(self) -> list[Concept | None]:
+        return [challenger.draft() for challenger in self._challengers]
 
     def _fits(self) -> bool:
         if self._fitting is not None and self._seen.wrong(self._fitting):
@@ -50,13 +75,9 @@ class Race(Stepper):
 
     def _advance(self) -> Concept | None:
         self.size()
-        owed = next((e for e, share in self._shares.items() if share and self._credit[e] >= 0), None)
-        fitting, cost = paid_step(owed or self._leader, self._seen)
-        if owed:
-            self._credit[owed] -= cost
-        else:
-            for entrant, share in self._shares.items():
-                self._credit[entrant] += share * cost
+        due = self._turns.due()
+        fitting, cost = paid_step(due or self._leader, self._seen)
+        self._turns.charge(due, cost)
         return fitting
 
 

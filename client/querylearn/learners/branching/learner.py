@@ -8,7 +8,7 @@ Output bits are learned one after another, each until it passes its tests. So a 
 states of the earlier ones ready, and an adder's carry chain is laid once, from one end to the other.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
@@ -47,17 +47,10 @@ def branching(f: CachedTarget, rng: Random, order: str = "declared") -> Learning
 class Branching(Stepper):
     """One program, with a root for each output bit or else one for the whole value."""
 
-    def __init__(
-        self,
-        seen: Evidence,
-        rng: Random,
-        as_declared: bool,
-        by_bit: bool = False,
-        urgent: Callable[[int], bool] = lambda bit: True,
-    ) -> None:
+    def __init__(self, seen: Evidence, rng: Random, as_declared: bool, by_bit: bool = False) -> None:
         self._seen, self._rng, self._by_bit = seen, rng, by_bit
         self._roots = seen.bits if by_bit else [seen]
-        self.diagram, self._urgent = Diagram([], []), urgent
+        self.diagram = Diagram([], [])
         self._program, self._placer = Program(seen.f, by_bit), Placer(as_declared)
         self._sift_at = {False: 0.0, True: 0.0}  # in nodes: amid a root, and after one
         self._audits = not as_declared  # in a bad declared order, they only find the blow-up sooner
@@ -76,7 +69,7 @@ class Branching(Stepper):
         elif self._reorder(finished=False):
             pass
         elif any(wrong.values()):
-            self._correct(wrong, 1)
+            self._correct({root: points & -points for root, points in wrong.items()}, 1)  # the oldest
         elif (waiting or price_of_eq(self._seen.f) > 2) and self._test(thoroughly=waiting):
             return None
         elif not waiting:
@@ -105,7 +98,7 @@ class Branching(Stepper):
         )
 
     def _add_root(self) -> None:
-        """The bit that seems to need the fewest new variables, of those that are `urgent`."""
+        """The bit that seems to need the fewest new variables."""
         seen, program, n = self._seen, self._program, self._seen.f.n
         if not program.starts:
             program.base = seen.points[0] if seen.points else self._rng.getrandbits(n)
@@ -115,8 +108,7 @@ class Branching(Stepper):
         unread = ~mask_of(program.order)
         waiting = [k for k in range(len(self._roots)) if k not in program.starts]
         self._earlier, self._audited = len(program.made), 0
-        needs = {k: (not self._urgent(k), (self._roots[k].relevant & unread).bit_count()) for k in waiting}
-        program.add_root(min(needs, key=needs.__getitem__))
+        program.add_root(min(waiting, key=lambda k: (self._roots[k].relevant & unread).bit_count()))
 
     def _test(self, thoroughly: bool) -> bool:
         """Ask a random point past each new state. Once they pass, perhaps again past all of this root's."""
@@ -154,22 +146,20 @@ class Branching(Stepper):
     def _correct(self, wrong: dict[int, int], count: int) -> None:
         latest = ((root, k) for root, points in wrong.items() for k in _downwards(points))
         for root, k in islice(latest, count):
-            self._program.correct(root, self._projected(root, self._seen.points[k]))
+            self._mend(root, self._seen.points[k])
 
-    def _projected(self, root: int, point: int) -> int:
-        """A point of the same value that leaves the base only at the root's levels, which this adds to."""
+    def _mend(self, root: int, point: int) -> None:
+        """Correct the program at a point, or first give the root one more level that the point needs."""
         seen, program = self._roots[root], self._program
-        f, order, added = seen.f, program.order, set[int]()
-        while True:
-            near = program.point((point ^ program.base) & mask_of(order[program.starts[root] :]))
-            if f(near) == f(point):
-                return near
-            point, variable = edge = find_edge(f, point, near, seen.relevant | mask_of(order))
-            if variable not in order:
-                read = added.union(self.diagram.tests(root))
-                program.insert(self._placer.position(f, edge, order, read), variable)
-                added.add(variable)
-            program.start(root, min(program.starts[root], order.index(variable)))
+        f, order = seen.f, program.order
+        near = program.point((point ^ program.base) & mask_of(order[program.starts[root] :]))
+        if f(near) == f(point):
+            program.correct(root, near)
+            return
+        edge = find_edge(f, point, near, seen.relevant | mask_of(order))
+        if edge.variable not in order:
+            program.insert(self._placer.position(f, edge, order, self.diagram.tests(root)), edge.variable)
+        program.start(root, min(program.starts[root], order.index(edge.variable)))
 
     def _reorder(self, finished: bool) -> bool:
         """Sift a wide program that has grown. A finished root is a sure guide, so longer blocks move too."""
