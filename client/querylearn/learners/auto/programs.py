@@ -17,8 +17,9 @@ from .race import sharing
 _REREADS = 3.4  # a leader that tests each variable less often is too small to be worth challenging
 _TRIAL = 1 / 8  # the share of a program that looks larger than the leader, so that a bad start is not the end
 _STEEPNESS = 8  # of the share in the ratio of sizes; a gentler one keeps paying for the loser
-_MEMORISING = 64  # a leader that is this much larger than the number of known points is only memorising
-_SWOLLEN = 3200  # so is one of this size, unless a program proves larger still
+_MEMORISING = 2 / 3  # a leader of this size for each known point is only memorising them
+_GRACE = 128  # points; at the start, every leader grows that fast
+_SWOLLEN = 3200  # past this size, a program is tried however slowly the leader grows
 
 
 class Programs(Challenger):
@@ -74,7 +75,8 @@ class BitPrograms(Programs):
         self._wanted = False
 
     def share(self, leader: float) -> float:
-        self._wanted |= leader > max(self._floor(), min(_SWOLLEN, self._seen.count + _MEMORISING))
+        failing = min(_SWOLLEN, _MEMORISING * (self._seen.count + _GRACE))
+        self._wanted |= leader > max(self._floor(), failing)
         return super().share(leader) if self._wanted else 0
 
     def _floor(self) -> float:
