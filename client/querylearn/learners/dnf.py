@@ -28,6 +28,8 @@ from .steps import Entrant, as_generator, bitwise
 # where the other bits' queries are evidence enough.
 _CONVINCING = 2
 _KINSHIP = 5  # what a literal in common with the new term adds to the weight of an old term's others
+_SLACK = 1.5  # on the size at which a fit is given up, since some of its terms will prove redundant
+_PACE = 0.8  # the part of that size that must be earned by covering points
 _TESTS = 2  # of a new term; each has an even chance to show a missing literal
 _POOL = 1024  # the random points among which a test is sought
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative
@@ -57,6 +59,8 @@ class Term(NamedTuple):
 
 class Cover(Entrant):
     """Terms that cover the known points. `step` finds them with queries, and `size` without."""
+
+    _empty: Concept = Dnf(())
 
     def __init__(self, seen: Evidence, rng: Random) -> None:
         self._seen, self._rng, self._tester = seen, rng, Tester(seen)
@@ -115,11 +119,15 @@ class Cover(Entrant):
         return fresh
 
     def _complete(self, limit: float) -> float:
-        """Guess terms until all is covered. Points on edges go first, since an edge proves a literal."""
+        """Guess terms until all is covered. Points on edges go first, since an edge proves a literal.
+
+        Later terms cover ever less. So it gives up once the literals run well ahead of what they cover.
+        """
         seen = self._seen
         self._drop_redundant()
         uncovered, on_edges = self._uncovered(), seen.slices.any(seen.on_edges.values())
-        while uncovered and self._literals() < 1.5 * limit:  # some of the terms will prove redundant
+        wanted = seen.wrong(self._empty).bit_count()
+        while uncovered and self._literals() < _SLACK * limit * (1 - _PACE * uncovered.bit_count() / wanted):
             seeds = uncovered & on_edges or uncovered
             k = seeds.bit_length() - 1
             proved = mask_of(i for i, points in seen.on_edges.items() if points >> k & 1)
@@ -254,6 +262,8 @@ class Cover(Entrant):
 
 class DualCover(Cover):
     """The same learner with the order of the values reversed. A term is where a clause fails."""
+
+    _empty = Cnf(())
 
     def __init__(self, seen: Evidence, rng: Random) -> None:
         super().__init__(seen, rng)

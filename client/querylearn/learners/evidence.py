@@ -115,6 +115,13 @@ class Evidence:
             guess = hypothesis.word(wires, code)
         return wires.any(map(wires.xor, truth, guess)) & wires.true
 
+    def refutes(self, hypothesis: Concept) -> bool:
+        """Whether any known point does. After an EQ it is the latest, which is far quicker to try."""
+        k = self.update() - 1
+        return k >= 0 and (
+            hypothesis.at(self.points[k], self.f.lattice) != self.value(k) or bool(self.wrong(hypothesis))
+        )
+
     def counterexample(self, hypothesis: Concept) -> Labelled | None:
         """The latest known point that refutes a hypothesis."""
         k = self.wrong(hypothesis).bit_length() - 1

@@ -28,6 +28,9 @@ def from_string(text: object, n: int, *path: str | int) -> int:
 
 def bits_of(mask: int) -> list[int]:
     """The positions of the ones in a mask, in rising order."""
+    if mask.bit_count() > 64:  # the loop below copies the mask for each one
+        data = np.frombuffer(mask.to_bytes(mask.bit_length() // 8 + 1, "little"), np.uint8)
+        return list(np.flatnonzero(np.unpackbits(data, bitorder="little")).tolist())
     positions = []
     while mask:
         top = mask.bit_length() - 1

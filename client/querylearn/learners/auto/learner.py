@@ -24,7 +24,7 @@ from .race import paid_step
 
 _BOUNDED_SHARE = 1 / 64
 _SPLIT_SHARE = 3 / 4
-_GRACE = 256  # queries before Figure 5's first turn; most small targets are learned by then
+_GRACE = 1024  # queries before Figure 5's first turn; most small targets are learned by then
 
 
 def auto(f: CachedTarget, rng: Random) -> Learning:

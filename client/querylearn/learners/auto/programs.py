@@ -15,7 +15,9 @@ from ..steps import Challenger
 from .race import sharing
 
 _REREADS = 3.4  # a leader that tests each variable less often is too small to be worth challenging
-_TRIAL = 1 / 8  # the share of a program that looks larger than the leader, so that a bad start is not the end
+_TRIAL = (
+    1 / 16
+)  # the share of a program that looks larger than the leader, so that a bad start is not the end
 _STEEPNESS = 8  # of the share in the ratio of sizes; a gentler one keeps paying for the loser
 _MEMORISING = 2 / 3  # a leader of this size for each known point is only memorising them
 _GRACE = 128  # points; at the start, every leader grows that fast
@@ -45,7 +47,10 @@ class Programs(Challenger):
     def share(self, leader: float) -> float:
         if leader <= self._floor():
             return 0
-        return max(_TRIAL, (leader / self._size()) ** _STEEPNESS) if self._learner.diagram.order else 1
+        if not self._learner.diagram.order:
+            return 1
+        ratio = leader / self._size()
+        return max(_TRIAL * (ratio or 1), ratio**_STEEPNESS)
 
     def _floor(self) -> float:
         """The size up to which a leader goes unchallenged."""

@@ -69,7 +69,7 @@ class Race(Stepper):
         return [challenger.draft() for challenger in self._challengers]
 
     def _fits(self) -> bool:
-        if self._fitting is not None and self._seen.wrong(self._fitting):
+        if self._fitting is not None and self._seen.refutes(self._fitting):
             self._fitting = None
         return self._fitting is not None
 

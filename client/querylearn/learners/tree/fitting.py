@@ -14,6 +14,7 @@ from .sample import Sample
 _SMALL = 32  # a subtree with more edges is reviewed only when they, or its smaller branch, grow by _GROWTH
 _GROWTH = 1.12  # at 1.4, chains take a fifth more queries and come out larger
 _AFRESH = 32  # edges. Without fresh starts, a wrong test near the top can stay, and doubles what is below it
+_REMEMBERED = 2**14  # rankings; each is kept under a mask as long as the list of edges
 
 _Plan = list[Node | tuple[int, Part, Fork | None]]  # in preorder: a subtree, or a test and its predecessor
 
@@ -62,10 +63,7 @@ def _plan(sample: Sample, part: Part, model: Node | None, review: bool) -> _Plan
                 high = (edges & sample.edge_columns[variable]).bit_count()
                 model = model.high if 2 * high > edges.bit_count() else model.low
         else:
-            several = edges & edges - 1
-            variable = (
-                Ranking(sample, edges).best()[0] if several else sample.edges[edges.bit_length() - 1][1]
-            )
+            variable = _top(sample, edges)
         if old and old.stamp == stamp(part) and (old.reviewed or not review):
             plan.append(old)
         else:
@@ -73,6 +71,18 @@ def _plan(sample: Sample, part: Part, model: Node | None, review: bool) -> _Plan
             low_half, high_half = sample.halves(part, variable)
             pending += (high_half, model), (low_half, model)
     return plan
+
+
+def _top(sample: Sample, edges: int) -> int:
+    """The variable that ranks best. Fresh starts meet the same sets of edges again and again."""
+    if not edges & edges - 1:
+        return sample.edges[edges.bit_length() - 1].variable
+    key = edges, len(sample.columns)  # a new test may change the ranking
+    if (variable := sample.tops.get(key)) is None:
+        if len(sample.tops) == _REMEMBERED:
+            sample.tops.clear()
+        variable = sample.tops[key] = Ranking(sample, edges).best()[0]
+    return variable
 
 
 def _due(fork: Fork, old: Fork | None, edges: int) -> bool:

@@ -21,7 +21,8 @@ class FlagSample(Sample):
     splits_evenly = True
 
     def __init__(self, seen: Evidence) -> None:
-        self.f, self._seen = seen.f, seen
+        super().__init__(seen.f)
+        self._seen = seen
 
     def update(self) -> int:
         seen, known = self._seen, self._seen.update()

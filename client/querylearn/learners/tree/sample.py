@@ -16,7 +16,6 @@ from .nodes import Fork, Node, Part
 class Sample(ABC):
     """A variable is a flag, or a test on a typed input. It cuts an edge if it tells its two ends apart."""
 
-    f: CachedTarget
     values: Sequence[Value]  # of each point
     having: Mapping[Value, int]  # for each value of a leaf, the points at which it is right
     columns: Sequence[int]  # for each variable, the points at which it holds
@@ -28,6 +27,12 @@ class Sample(ABC):
     overlapping = False  # whether two values of a leaf can be right at one point
     splits_evenly = False  # whether each variable holds in half of any leaf, as a flag does
     revision = 0  # it rises when points that were already known get another meaning
+
+    def __init__(self, f: CachedTarget) -> None:
+        self.f = f
+        self.tops: dict[
+            tuple[int, int], int
+        ] = {}  # the best variable, by some edges and the number of variables
 
     @abstractmethod
     def update(self) -> int:

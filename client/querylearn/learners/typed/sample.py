@@ -33,7 +33,8 @@ class TypedSample(Sample):
     also_cut_by: dict[int, list[int]]
 
     def __init__(self, f: CachedTarget, rng: Random) -> None:
-        self.f, self.inputs = f, f.inputs.as_typed
+        super().__init__(f)
+        self.inputs = f.inputs.as_typed
         self.points: list[Point] = []
         self.values, self.having, self.columns = [], defaultdict(int), []
         self.edges, self.edges_on, self.edge_columns, self.also_cut_by = [], [], [], {}
