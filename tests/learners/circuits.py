@@ -42,3 +42,22 @@ def rotation(gate, a, b):
         turned, stay = a[1 << k :] + a[: 1 << k], gate("not", b[k])
         a = [gate("or", gate("and", stay, x), gate("and", b[k], y)) for x, y in zip(a, turned, strict=True)]
     return a
+
+
+def inner_product(gate, a, b):
+    return [gate("xor", *(gate("and", x, y) for x, y in zip(a, b, strict=True)))]
+
+
+def channels(gate, a, b):
+    """An interrupt controller. Channels have an enabling line and three requests; is the third bus served?"""
+    enabled, *buses = ((a + b)[k::4] for k in range(4))
+    first, second, third = (
+        gate("or", *(gate("and", e, x) for e, x in zip(enabled, bus, strict=True))) for bus in buses
+    )
+    return [gate("and", gate("not", first), gate("xor", second, third))]
+
+
+def sum_exceeds(gate, a, b):
+    """Whether the sum of two numbers is above a third."""
+    x, y, z = ((a + b)[k::3] for k in range(3))
+    return comparison(gate, adder(gate, x, y), [*z, gate("or")])

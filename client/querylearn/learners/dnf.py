@@ -8,6 +8,7 @@ There is no worst-case bound: a term may mix the literals of several of the targ
 """
 
 from collections import Counter
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -27,7 +28,6 @@ from .steps import Entrant, as_generator, bitwise
 # A term is taken without a query if it covers this many new points for each literal. That pays on networks,
 # where the other bits' queries are evidence enough.
 _CONVINCING = 2
-_KINSHIP = 5  # what a literal in common with the new term adds to the weight of an old term's others
 _SLACK = 1.5  # on the size at which a fit is given up, since some of its terms will prove redundant
 _PACE = 0.8  # the part of that size that must be earned by covering points
 _TESTS = 2  # of a new term; each has an even chance to show a missing literal
@@ -198,14 +198,9 @@ class Cover(Entrant):
         return self._pruned(term)
 
     def _suspects(self, term: Term) -> Counter[int]:
-        """The seed's literals that other terms have. Terms that begin like this one count for more."""
-        weights = Counter[int]()
-        for other in self._terms:
-            if shared := other.mask & ~(other.seed ^ term.seed):
-                weight = 1 + _KINSHIP * (shared & term.mask).bit_count()
-                for variable in bits_of(shared):
-                    weights[variable] += weight
-        return weights
+        """How many terms have each of the seed's literals."""
+        shared = (other.mask & ~(other.seed ^ term.seed) for other in self._terms)
+        return Counter(chain.from_iterable(map(bits_of, shared)))
 
     def _nearest(self, points: int, seed: int) -> int:
         start = max(0, points.bit_length() - _RECENT)

@@ -8,7 +8,6 @@ from ..oracles.cached_target import CachedTarget
 from .evidence import Evidence
 
 _MOST_CREDIT = 1.5  # a run of early hits says little about the errors that are left
-_REFILL = 0.5  # after an EQ, whose counterexample often leads to more errors
 _CHEAPEST = 1e-9
 _MOST_TESTS = 256  # in place of one EQ, even where MQ are free
 _MOST_POINTS = 2**14  # that are asked just to finish the table; fitting more takes long
@@ -51,5 +50,4 @@ class Tester:
             if self._seen.wrong(hypothesis):
                 self._credit = min(_MOST_CREDIT, self._credit + 1)
                 return True
-        self._credit = min(_MOST_CREDIT, self._credit + _REFILL)
         return False

@@ -21,7 +21,7 @@ _TRIAL = (
 _STEEPNESS = 8  # of the share in the ratio of sizes; a gentler one keeps paying for the loser
 _MEMORISING = 2 / 3  # a leader of this size for each known point is only memorising them
 _GRACE = 128  # points; at the start, every leader grows that fast
-_SWOLLEN = 3200  # past this size, a program is tried however slowly the leader grows
+_SWOLLEN = 4  # a leader this many times too large has failed, however slowly it grew
 
 
 class Programs(Challenger):
@@ -80,8 +80,8 @@ class BitPrograms(Programs):
         self._wanted = False
 
     def share(self, leader: float) -> float:
-        failing = min(_SWOLLEN, _MEMORISING * (self._seen.count + _GRACE))
-        self._wanted |= leader > max(self._floor(), failing)
+        floor, memorising = self._floor(), _MEMORISING * (self._seen.count + _GRACE)
+        self._wanted |= leader > max(floor, min(memorising, _SWOLLEN * floor))
         return super().share(leader) if self._wanted else 0
 
     def _floor(self) -> float:
@@ -98,4 +98,5 @@ class BitPrograms(Programs):
 
 
 def _has_many_values(seen: Evidence) -> bool:
-    return 0 < 2 * len(seen.bits) < len(seen.having)
+    """More than a count of the inputs could have."""
+    return bool(seen.bits) and len(seen.having) > len(seen.bits) + seen.relevant.bit_count()

@@ -16,8 +16,6 @@ class SharedCover(Cover):
     It works on the outputs' columns, since nearly every point may have a value of its own.
     """
 
-    weight = 1.6  # as for a tree's split
-
     def __init__(self, seen: Evidence, rng: Random) -> None:
         super().__init__(seen, rng)
         self._shared: dict[tuple[int, int], Value] = {}  # by a term's literals, as of the last `_update`

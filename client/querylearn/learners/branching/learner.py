@@ -29,11 +29,9 @@ from .program import Program
 _WIDE = 3  # nodes to a variable; a narrower program is not worth sifting
 _GROWTH = 1.2  # between two siftings
 _BATCH = 32  # a step corrects one point for this many nodes, as checking the program takes time
-_AUDITED = 4.5  # nodes to a variable; an adder has fewer, and an audit takes several queries a node
+_AUDITED = 8  # nodes to a variable; in a narrower program, a bad order costs less than audits do
 _AUDIT_GROWTH = 1.02  # an audit that adds fewer nodes has been passed
-_FEW = 16  # variables; with so few, a bad order costs less than audits do
 _SURVEYS = 4  # random points at which every variable is flipped, to see roughly what each bit reads
-_LATEST = 8  # states that are tested thrice before a bit is left, as its next variable would show there
 
 
 def branching(f: CachedTarget, rng: Random, order: str = "declared") -> Learning:
@@ -116,7 +114,6 @@ class Branching(Stepper):
         states, self._tested = program.made[self._tested :], len(program.made)
         if thoroughly and not states and self._confirmed < self._tested:
             states, self._confirmed = program.made[self._earlier :], self._tested
-            states += (states * _LATEST)[-_LATEST:] * 2
         self._seen.f.mq([program.point(prefix | self._rng.getrandbits(n) & ~read) for prefix, read in states])
         return bool(states)
 
@@ -127,7 +124,7 @@ class Branching(Stepper):
         """
         rng, tests = self._rng, self._latest_tests()
         read = sorted(set(tests))
-        if len(read) <= _FEW or len(tests) <= max(_AUDIT_GROWTH * self._audited, _AUDITED * len(read)):
+        if len(tests) <= max(_AUDIT_GROWTH * self._audited, _AUDITED * len(read)):
             return False
         self._audited, seen = len(tests), self._roots[next(reversed(self._program.starts))]
         ends = [(v, list(islice(_downwards(seen.on_edges[v] & ~outside), len(read)))) for v in read]

@@ -5,7 +5,6 @@ from collections import Counter
 from .diagram import Diagram
 
 _GROWTH = 1.25  # a block is moved no further once the diagram has grown by this factor, and a few nodes
-_GAIN = 2  # a move that saves fewer nodes may only suit what has been learned so far
 
 
 def sifted(diagram: Diagram, longest: int) -> Diagram:
@@ -45,7 +44,7 @@ class _Nodes:
         for step in (-1, 1) if start <= last else ():
             while 0 <= here + step <= last and len(self.splits) <= _GROWTH * fewest + 4:
                 here = self._move(here, here + step, length)
-                if len(self.splits) <= fewest - (_GAIN if best == start else 1):
+                if len(self.splits) < fewest:
                     best, fewest = here, len(self.splits)
             here = self._move(here, best, length)
 

@@ -13,7 +13,6 @@ from .sample import Sample
 
 _SMALL = 32  # a subtree with more edges is reviewed only when they, or its smaller branch, grow by _GROWTH
 _GROWTH = 1.12  # at 1.4, chains take a fifth more queries and come out larger
-_AFRESH = 32  # edges. Without fresh starts, a wrong test near the top can stay, and doubles what is below it
 _REMEMBERED = 2**14  # rankings; each is kept under a mask as long as the list of edges
 
 _Plan = list[Node | tuple[int, Part, Fork | None]]  # in preorder: a subtree, or a test and its predecessor
@@ -107,8 +106,8 @@ def _cheapest(sample: Sample, part: Part, fork: Fork) -> Node:
             if (low.cost + high.cost, rank) < to_beat:
                 fork = join(variable, low, high, part)
     models: list[Node | None] = [fork.low if fork.smaller is fork.high else fork.high]
-    if sample.splits_evenly and fork.smaller.leaves > 2 and part[3].bit_count() > _AFRESH:
-        models.append(None)  # too dear at each link of a chain, and no gain on typed inputs
+    if sample.splits_evenly and fork.smaller.leaves > 2:  # too dear on chains; no gain on typed inputs
+        models.append(None)  # without fresh starts, a wrong test near the top can stay
     best: Node = fork
     for model in models:
         if best.cost > ranking.fewest_leaves() and (rival := _fit(sample, part, model)).cost < best.cost:

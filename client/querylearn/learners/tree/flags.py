@@ -1,20 +1,16 @@
 """The sample of a target of flags. It reads the evidence that the other learners share."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import or_
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept
-from querylearn_schemas.model.points import bits_of
+from querylearn_schemas.model.points import bits_of, mask_of
 
 from ..edges import Search, find_edges
 from ..evidence import Evidence
 from .nodes import Node, Part, as_concept
 from .sample import Sample
-from .suspects import association, latest, nearby
-
-_PARTNERS = 1024  # the latest points among which the nearest is sought
+from .suspects import association, nearby
 
 
 class FlagSample(Sample):
@@ -34,11 +30,11 @@ class FlagSample(Sample):
         find_edges(self.f, [self._plan(root, points) for _, _, points, _ in leaves], ways)
 
     def _plan(self, root: Node, points: int) -> Search:
-        """From a point whose value is rare in the leaf to the nearest point with another value."""
+        """From a point whose value is rare in the leaf to the latest point with another value."""
         position, value = self.odd_one_out(points)
         known, columns, alike = self._seen.points, self.columns, points & self.having[value]
         start, others = known[position], points ^ alike
-        route = min((start ^ known[k] for k in latest(others, _PARTNERS)), key=int.bit_count)
+        route = start ^ known[others.bit_length() - 1]
         near, counts = nearby(root, start), (alike.bit_count(), others.bit_count())
         weights = {
             variable: (1 / len(columns) + near[variable])
@@ -52,9 +48,10 @@ class FlagSample(Sample):
     def probes(self, rng: Random, leaf: Part, count: int) -> list[int]:
         fixed, values, points, _ = leaf
         drawn = [rng.getrandbits(self.f.n) for _ in range(count)]
-        if known := [self._seen.points[k] for k in latest(points, _PARTNERS)]:
-            varied = reduce(or_, [point ^ known[0] for point in known])
-            drawn[0] = drawn[0] & varied | ~known[0] & ~varied & (1 << self.f.n) - 1
+        if points:
+            known = self._seen.points[points.bit_length() - 1]
+            constant = mask_of(i for i, column in enumerate(self.columns) if points & column in (0, points))
+            drawn[0] = drawn[0] & ~constant | ~known & constant
         return [values | point & ~fixed for point in drawn]
 
     def concept(self, root: Node) -> Concept:

@@ -13,7 +13,6 @@ from .sample import Sample
 _OWN_EDGE = 0.7  # a variable near the root is on many paths, and so gathers edges
 _ODDS = 1.5  # against one more edge on the same side by chance; below 2, as edges found nearby share bits
 _RIVALS = 3  # with one, chains take a fifth more queries
-_MARGIN = 2.0  # by which a rival's score may fall short of the best; with no limit, large trees do worse
 
 
 class Ranking:
@@ -52,9 +51,7 @@ class Ranking:
 
     def best(self) -> list[int]:
         """The few variables that are worth a try, best first."""
-        scores = self._scores
-        order = sorted(scores, key=scores.__getitem__, reverse=True)[:_RIVALS]
-        return [variable for variable in order if scores[variable] >= scores[order[0]] - _MARGIN]
+        return sorted(self._scores, key=self._scores.__getitem__, reverse=True)[:_RIVALS]
 
     def fewest_leaves(self, root: int | None = None) -> int:
         """A lower bound: each needed variable is tested once, and twice if the root parts its edges."""

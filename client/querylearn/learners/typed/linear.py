@@ -25,7 +25,6 @@ from .pieces import piece_at
 from .roundness import roundest
 from .sample import TypedSample
 
-_FLAG = 100  # what a flag's term adds to a piece's length: it has no place where the flag is fixed
 _DETOURS = 2  # other points' pieces that are sought first; on a curve there would be no end of them
 _SUPPORT = 48  # the latest points of a piece, which a piece that replaces it must fit
 
@@ -70,8 +69,7 @@ class LinearSample(TypedSample):
     def _add_piece(self, piece: Value) -> None:
         self.update()
         if piece not in self._pieces:
-            flags = self._flags & self._formulas.slopes(piece).keys()
-            self._pieces[piece] = length(piece) + _FLAG * len(flags)
+            self._pieces[piece] = length(piece)
             ties = self._try(piece, 0)
             self.revision += 1
             self.dropped |= mask_of(

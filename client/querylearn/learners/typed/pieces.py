@@ -14,7 +14,6 @@ from .roundness import between, roundest
 
 _CLOSER = 0.3  # each probe's distance, relative to the last on that side
 _PROBES = 24  # on each side
-_REACH = 1000  # of the first probe along an input with no bound, unless the point itself is further from 0
 _FEW_STEPS = 3  # rounding that leaves an exact line no more often is a few thresholds instead
 _CHECKS = (0.83, 0.41, 0.62, 0.19)  # where in a run of rounded values to look for a step that is out of line
 
@@ -59,7 +58,7 @@ def _along(formulas: Formulas, one: Numeric, position: int, at: Labelled) -> Ask
 def _probes(one: Numeric, key: int) -> Iterator[int]:
     """Two on the side with more room, then two on the other, and so on inwards."""
     number = one.dump(key)
-    reach = min(max(_REACH, abs(number)), 1e300)
+    reach = min(max(1, abs(number)), 1e300)  # along an input with no bound
     low = one.low if one.min is not None else one.threshold(max(number - reach, -1e308), strict=False)
     high = one.high if one.max is not None else one.threshold(min(number + reach, 1e308), strict=False)
     ends, asked = sorted((low, min(high, one.high)), key=lambda end: -abs(one.dump(end) - number)), {key}

@@ -3,7 +3,7 @@
 from math import inf
 from random import Random
 
-from querylearn_schemas.model.concepts import Concept, TypedConcept
+from querylearn_schemas.model.concepts import Concept
 
 from ...errors import GaveUp
 from ...oracles.cached_target import CachedTarget, Learning
@@ -21,9 +21,7 @@ _FIRST_CHECK = 1000  # known points, and again at each doubling; a check takes u
 _POINTS_A_LEAF = 8  # what a leaf counts for, if it came cheaper
 _REPEATS = 3  # leaves for each distinct test, past which rules may be far shorter than the tree
 _FEWEST_TESTS = 8  # that count; a tree of so few is cheap however it repeats them
-_TRAILING = 1 / 2  # the race's queries for each of the tree's
-_LEADING = 4  # the same, while it has lately fitted every known point with a shorter hypothesis
-_STALE = 1.5  # the growth in known points after which that is no longer lately
+_RACE_SHARE = 1 / 2  # for each query of the tree; more is wasted where a tree is the shortest after all
 _LARGE = 256  # leaves; a smaller tree is worth finishing, as it reads better than a table
 _CELLS_A_LEAF = 16  # with fewer, a large tree costs more than asking every point
 
@@ -39,7 +37,6 @@ class _Portfolio(Stepper):
         self._table: Tabulating | None = None
         self._check_at, self._known = _FIRST_CHECK, 0
         self._credit = 0.0  # the queries that the race is owed
-        self._fitted = 0, 0  # the known points that the race last fitted, and its size then
 
     def step(self) -> Concept | None:
         if self._table:
@@ -50,11 +47,8 @@ class _Portfolio(Stepper):
         hypothesis = self._trees.step()
         cost = self._newly_known() + (hypothesis is not None)
         if root := self._trees.tree.root:
-            known, size = self._fitted
             if self._race and not self._trees.sample.overlapping:
-                self._credit += cost * (
-                    _LEADING if size < root.leaves and self._known < _STALE * known else _TRAILING
-                )
+                self._credit += cost * _RACE_SHARE
             self._review(root)
         return hypothesis
 
@@ -69,8 +63,6 @@ class _Portfolio(Stepper):
             self._credit = -inf
             return None
         self._credit -= self._newly_known() + (hypothesis is not None)
-        if isinstance(hypothesis, TypedConcept):
-            self._fitted = self._known, hypothesis.concept.size
         return hypothesis
 
     def _review(self, root: Node) -> None:

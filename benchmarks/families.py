@@ -1,0 +1,189 @@
+"""Generated families of targets, each with the learner and the prices under which a rule is tried on it."""
+
+import math
+from collections.abc import Callable
+from random import Random
+from typing import Any, NamedTuple
+
+import querylearn as ql
+from benchmarks.auto import CONTEST
+from benchmarks.trees import decision_list, full_tree
+from benchmarks.typed_trees import CATEGORIES, random_rules
+from querylearn_server import generate
+from tests.learners.circuits import adder, comparison, inner_product, rotation, shuffled
+
+
+class Family(NamedTuple):
+    target: Callable[[int], Any]  # from a seed
+    learner: str = "auto"
+    settings: dict[str, Any] = {}  # noqa: RUF012
+
+
+def _flags(n: int, text: str) -> dict[str, object]:
+    return {"variables": n, "outputs": {"type": "boolean"}, "concept": {"type": "expr", "expr": text}}
+
+
+def _typed(text: str, inputs: list[dict[str, Any]]) -> dict[str, object]:
+    return {"inputs": inputs, "outputs": {"type": "boolean"}, "concept": {"type": "expr", "expr": text}}
+
+
+def _bits(width: int) -> dict[str, object]:
+    return {"type": "bits", "width": width}
+
+
+def feature_model(seed: int, n: int = 50) -> dict[str, object]:
+    """Each feature needs its parent, and some parents need their child. Few points satisfy it."""
+    rng = Random(seed)
+    pairs = [(child, rng.randrange(max(1, child // 4))) for child in range(1, n)]
+    pairs += [pair[::-1] for pair in rng.sample(pairs, n // 3)]
+    return _flags(n, " & ".join(["x0", *(f"(!x{child} | x{parent})" for child, parent in pairs)]))
+
+
+def network(seed: int, n: int = 100) -> dict[str, object]:
+    """Each gene is switched on by some of a few others, unless one of a few more blocks it."""
+    rng, rules = Random(seed), []
+    for _ in range(n):
+        first, *others = rng.sample(range(n), 1 + min(9, int(rng.expovariate(1 / 3))))
+        on = [first, *others[: len(others) // 2]]
+        text = " & ".join(
+            [f"({' | '.join(f'x{i}' for i in on)})", *(f"!x{i}" for i in others if i not in on)]
+        )
+        rules.append({"type": "expr", "expr": text})
+    return {"variables": n, "outputs": _bits(n), "concept": {"type": "bits", "concepts": rules}}
+
+
+def logic_array(seed: int) -> dict[str, object]:
+    """A few inputs, and a DNF of its own for each output bit."""
+    bits = [generate("dnf", 11, 100 * seed + k, terms=5).to_json()["concept"] for k in range(8)]
+    return {"variables": 11, "outputs": _bits(8), "concept": {"type": "bits", "concepts": bits}}
+
+
+def random_table(seed: int) -> ql.Target:
+    """A tree with a leaf for nearly every case."""
+    return generate("typed-tree", inputs=_GRADES[:5], seed=seed, leaves=900, outputs=_LABELS)
+
+
+def round_thresholds(seed: int, bounded: bool = True) -> dict[str, object]:
+    """Rules as people write them."""
+    rng, bounds = Random(seed), {"min": 0, "max": 10**6} if bounded else {}
+    inputs = [{"name": f"x{i}", "type": "integer", **bounds} for i in range(6)]
+    tests = [f"x{i} >= {rng.randint(1, 9) * 10 ** rng.randint(4, 5)}" for i in range(6)]
+    return _typed(" | ".join(map(" & ".join, [tests[:2], tests[2:4], tests[4:]])), inputs)
+
+
+def rare_category(seed: int) -> dict[str, object]:
+    code = {"name": "code", "type": "category", "values": [f"c{k}" for k in range(500)]}
+    return _typed(f"code == c{Random(seed).randrange(500)}", [code])
+
+
+def scattered_cases(seed: int, sizes: tuple[int, ...]) -> dict[str, object]:
+    """Each input must be in a random half of its values, which no small tree describes."""
+    rng = Random(seed)
+    inputs = [{"name": f"x{i}", "type": "integer", "min": 1, "max": size} for i, size in enumerate(sizes)]
+    lists = [", ".join(map(str, rng.sample(range(1, size + 1), size // 2))) for size in sizes]
+    return _typed(" ^ ".join(f"(x{i} in ({values}))" for i, values in enumerate(lists)), inputs)
+
+
+def fee(seed: int) -> ql.BlackBox:
+    """Rounded bands over an unbounded amount, and surcharges."""
+    rng = Random(seed)
+    rates, limit = [rng.randint(1, 60) / 100 for _ in range(2)], 100 * rng.randint(2, 9)
+
+    def price(amount: float, rush: bool, abroad: bool) -> float:
+        return round(
+            rates[0] * min(amount, limit) + rates[1] * max(0, amount - limit) + 3 * rush + 7 * abroad, 2
+        )
+
+    amount = {"name": "amount", "type": "number", "min": 0, "max": 5000, "decimals": 2}
+    return ql.BlackBox(
+        price, [amount, *({"name": name, "type": "boolean"} for name in ("rush", "abroad"))], "numbers"
+    )
+
+
+def tax_bands(seed: int, bounded: bool = True) -> ql.BlackBox:
+    rng = Random(seed)
+    bands = [(100 * start, rng.randint(1, 200) / 1000) for start in rng.sample(range(50, 2000), 4)]
+
+    def tax(income: float) -> float:
+        return round(sum(rate * max(0, income - start) for start, rate in bands), 2)
+
+    income = {
+        "name": "income",
+        "type": "number",
+        "min": 0,
+        "decimals": 2,
+        **({"max": 10**6} if bounded else {}),
+    }
+    return ql.BlackBox(tax, [income], "numbers")
+
+
+def stepped_line(seed: int) -> ql.BlackBox:
+    """An exact line with a step of one, which could pass for a rounded line."""
+    at = 1000 * Random(seed).randint(20, 80)
+    return ql.BlackBox(lambda x: x + (x > at), {"x": range(10**5)}, "numbers")
+
+
+def rough(seed: int, kind: str) -> ql.BlackBox:
+    """A box with no small tree, on which the run should stop soon."""
+    step = Random(seed).randint(3, 5)
+    functions: dict[str, Callable[[int, int], object]] = {
+        "remainder": lambda x, y: x % step == 0,
+        "slant": lambda x, y: x > step * y,
+        "curve": lambda x, y: math.isqrt(step * x * y),
+    }
+    outputs = "numbers" if kind == "curve" else "boolean"
+    return ql.BlackBox(functions[kind], {"x": range(10**6), "y": range(10**6)}, outputs)
+
+
+_LABELS = {"type": "labels"}
+_LOOSELY = {"testing": ql.Testing(epsilon=0.05)}
+_GRADES = [{"name": f"x{i}", "type": "integer", "min": 1, "max": 4} for i in range(8)]
+_FOUND = {"order": "found"}
+FAMILIES = {
+    "small trees": Family(lambda seed: generate("tree", 16, seed, leaves=12)),
+    "dense trees": Family(lambda seed: generate("tree", 14, seed, leaves=64)),
+    "large trees": Family(lambda seed: generate("tree", 32, seed, leaves=200)),
+    "trees of bits": Family(lambda seed: generate("tree", 24, seed, leaves=60, outputs=_bits(8))),
+    "trees alone": Family(lambda seed: generate("tree", 48, seed, leaves=128), "tree"),
+    "full trees": Family(lambda seed: full_tree(32, 6, seed), "tree"),
+    "chains": Family(lambda seed: decision_list(48, 48, seed), "tree"),
+    "priced trees": Family(lambda seed: generate("tree", 32, seed, leaves=32), "tree", {"weights": CONTEST}),
+    "distant trees": Family(
+        lambda seed: generate("tree", 32, seed, leaves=32), "tree", {"weights": {"requests": 16}}
+    ),
+    "DNFs": Family(lambda seed: generate("dnf", 50, seed, terms=30)),
+    "priced DNFs": Family(lambda seed: generate("dnf", 28, seed, terms=14), "auto", {"weights": CONTEST}),
+    "feature models": Family(feature_model),
+    "networks": Family(network),
+    "logic arrays": Family(logic_array),
+    "shared terms": Family(lambda seed: generate("dnf", 20, seed, terms=6, outputs=_bits(12))),
+    "function leaves": Family(
+        lambda seed: generate("function-leaves", 40, seed, leaves=6, tree_variables=8, leaf_kind="parity")
+    ),
+    "comparisons": Family(lambda seed: shuffled(comparison, 16, seed)),
+    "adders": Family(lambda seed: shuffled(adder, 10, seed)),
+    "long adders": Family(lambda seed: shuffled(adder, 24, seed), "branching", _FOUND),
+    "inner products": Family(lambda seed: shuffled(inner_product, 10, seed), "branching", _FOUND),
+    "short inner products": Family(lambda seed: shuffled(inner_product, 7, seed), "branching", _FOUND),
+    "rotations": Family(lambda seed: shuffled(rotation, 16, seed)),
+    "typed trees": Family(lambda seed: generate("typed-tree", 10, seed, leaves=48)),
+    "coarse trees": Family(lambda seed: generate("typed-tree", inputs=_GRADES, seed=seed, leaves=150)),
+    "categories": Family(
+        lambda seed: generate("typed-tree", inputs=CATEGORIES, seed=seed, leaves=32, outputs=_LABELS)
+    ),
+    "rare categories": Family(rare_category),
+    "round thresholds": Family(round_thresholds),
+    "unbounded thresholds": Family(lambda seed: round_thresholds(seed, bounded=False)),
+    "typed rules": Family(lambda seed: random_rules(8, seed)),
+    "scattered cases": Family(lambda seed: scattered_cases(seed, (12, 12, 12))),
+    "random tables": Family(random_table),
+    "long lists": Family(lambda seed: scattered_cases(seed, (400, 4))),
+    "linear leaves": Family(lambda seed: generate("linear-tree", 6, seed, leaves=12)),
+    "tax bands": Family(tax_bands, "auto", _LOOSELY),
+    "open tax bands": Family(lambda seed: tax_bands(seed, bounded=False), "auto", _LOOSELY),
+    "fees": Family(fee, "auto", _LOOSELY),
+    "stepped lines": Family(stepped_line, "auto", _LOOSELY),
+    "remainders": Family(lambda seed: rough(seed, "remainder")),
+    "slants": Family(lambda seed: rough(seed, "slant")),
+    "curves": Family(lambda seed: rough(seed, "curve")),
+}
