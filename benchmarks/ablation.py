@@ -1,66 +1,153 @@
-"""What each rule of `auto` buys: its queries with that one rule switched off."""
+"""What each rule of the learners buys: a family of targets is learned with it, and with it switched off."""
 
+import cProfile
 from collections.abc import Iterator
+from functools import cache
 from math import inf
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from benchmarks.auto import CONTEST, cost, learn
+import querylearn as ql
+from benchmarks.families import FAMILIES
 from benchmarks.report import Table
-from querylearn_server import generate
-from tests.learners.circuits import adder, comparison, rotation, shuffled
+from querylearn_schemas.model.concepts import Tree, TypedConcept
+from querylearn_server import Teacher
 
-SEEDS = range(100, 103)  # used for nothing else
-CAP = 4000  # queries
-BITS = {"type": "bits", "width": 12}
+FIRST_SEED = 900  # no rule was tuned on these seeds
+PATIENCE = 1.5  # a run with a rule off is cut short at this many times the usual queries
 
-FAMILIES: dict[str, Any] = {
-    "trees": lambda seed: generate("tree", 14, seed, leaves=48),
-    "DNFs": lambda seed: generate("dnf", 28, seed, terms=14),
-    "shared terms": lambda seed: generate("dnf", 20, seed, terms=6, outputs=BITS),
-    "comparisons": lambda seed: shuffled(comparison, 11, seed),
-    "adders": lambda seed: shuffled(adder, 9, seed),
-    "rotations": lambda seed: shuffled(rotation, 16, seed),
-    "DNFs, priced": lambda seed: generate("dnf", 28, seed, terms=14),
-}
-PROGRAMS = ["trees", "DNFs", "comparisons", "adders"]
 
-# A name under querylearn.learners, the value that switches it off, and the families that it can touch
-RULES: list[tuple[str, Any, list[str]]] = [
-    ("auto.race._SHARING", 0, ["shared terms", "adders"]),
-    ("auto.shared_cover.SharedCover.weight", inf, ["shared terms"]),
-    ("auto.wirings._MOST_SELECTORS", 0, ["rotations", "shared terms"]),
-    ("auto.programs._REREADS", 0, PROGRAMS),
-    ("auto.programs._ERROR", 0, PROGRAMS),
-    ("auto.programs._STEEPNESS", 1, PROGRAMS),
-    ("auto.programs._LEAST_SHARE", 0, PROGRAMS),
-    ("auto.programs.Programs.weight", 1, PROGRAMS[:3]),
-    ("auto.programs.Programs._growth", lambda *_: 1, PROGRAMS),
-    ("branching.learner._WIDE", inf, PROGRAMS[2:]),
-    ("branching.learner._SURVEYS", 0, ["adders"]),
-    ("branching.ordering._GAIN", 1, PROGRAMS[2:]),
-    ("branching.placing._leaves_alone", lambda *_: False, PROGRAMS[2:]),
-    ("dnf._CONVINCING", inf, ["DNFs", "shared terms", "DNFs, priced"]),
-    ("dnf._TESTS", 0, ["DNFs, priced"]),
-    ("prices._MOST_CREDIT", inf, ["DNFs, priced"]),
-    ("prices._REFILL", 0, ["DNFs, priced"]),
+class Rule(NamedTuple):
+    name: str  # under querylearn.learners
+    off: Any
+    family: str
+    saves: str = "cost"  # or "EQ"; "size", of the result; or "work", in calls of Python functions
+    targets: int = 3  # more, where the gain is small beside the spread
+
+
+def _returning(value: Any) -> Any:
+    return lambda *_: value
+
+
+RULES = [
+    Rule("auto.learner._GRACE", 0, "networks", targets=4),
+    Rule("auto.learner._SPLIT_SHARE", 1 / 64, "function leaves"),
+    Rule("auto.race._REVIEW", 1, "dense trees", "work", 1),
+    Rule("auto.race._SHARING", 0, "networks", targets=2),
+    Rule("auto.race.BitRaces.weight", 1, "adders", targets=2),
+    Rule("auto.shared_cover.SharedCover.weight", inf, "shared terms"),
+    Rule("auto.wirings._MOST_SELECTORS", 0, "rotations", targets=1),
+    Rule("auto.programs._REREADS", 0, "small trees", targets=10),
+    Rule("auto.programs._TRIAL", 0, "compared sums", targets=6),
+    Rule("auto.programs._STEEPNESS", 1, "comparisons"),
+    Rule("auto.programs._MEMORISING", inf, "adders", targets=2),
+    Rule("auto.programs._SWOLLEN", inf, "maxima", targets=1),
+    Rule("auto.programs.Programs.weight", 1, "comparisons", targets=2),
+    Rule("auto.programs.BitPrograms.weight", 1, "trees of bits", targets=1),
+    Rule("branching.learner._WIDE", 0, "long comparisons"),
+    Rule("branching.learner._GROWTH", 1, "long adders", "work", 1),
+    Rule("branching.learner._SURVEYS", 0, "long adders", targets=2),
+    Rule("branching.learner.sifted", lambda diagram, longest: diagram, "inner products", "size", 6),
+    Rule("branching.ordering._GROWTH", inf, "long adders", "work", 1),
+    Rule("branching.placing._harmless", _returning([]), "long adders", targets=1),
+    Rule("branching.placing._leaves_alone", _returning(False), "long comparisons"),
+    Rule("dnf._POOL", 1, "priced DNFs", targets=20),
+    Rule("dnf._RECENT", 1, "DNFs", targets=8),
+    Rule("dnf._SLACK", 1, "shared terms", targets=12),
+    Rule("dnf.Cover._is_needed", _returning(False), "sparse CNFs"),
+    Rule("dnf.Cover._suspects", _returning({}), "DNFs"),
+    Rule("prices._MOST_CREDIT", inf, "priced DNFs", targets=20),
+    Rule("tree.learner.TreeLearner.weight", 1, "DNFs"),
+    Rule("tree.learner.TreeLearner.head_start", 0, "small trees", targets=10),
+    Rule("tree.fitting._SMALL", 0, "chains"),
+    Rule("tree.fitting._GROWTH", 1, "trees alone", "work", 1),
+    Rule("tree.fitting._REMEMBERED", 1, "trees alone", "work", 1),
+    Rule("tree.flags.association", _returning(1), "trees alone", targets=16),
+    Rule("tree.pricing._TRIPS", 0, "distant trees"),
+    Rule("tree.pricing._PRIOR", 10**9, "priced trees", targets=8),
+    Rule("tree.pricing._FADING", 0.1, "distant trees", targets=8),
+    Rule("tree.ranking._OWN_EDGE", 0, "full trees", targets=8),
+    Rule("tree.ranking._ODDS", 1, "chains", targets=12),
+    Rule("tree.ranking._RIVALS", 1, "chains"),
+    Rule("tree.suspects._NEARBY", 0, "trees alone", targets=16),
+    Rule("tree.suspects._FADING", 1, "trees alone", targets=6),
+    Rule("typed.categories._GLANCE", 10**9, "rare categories", targets=1),
+    Rule("typed.formulas._TRIES", 1, "rounded lines", "size", 1),
+    Rule("typed.linear._DETOURS", 0, "tax bands", targets=12),
+    Rule("typed.linear._SUPPORT", 2, "tax bands", targets=12),
+    Rule("typed.pieces._CLOSER", 0.7, "linear leaves", targets=6),
+    Rule("typed.pieces._PROBES", 4, "tax bands", targets=6),
+    Rule("typed.portfolio._FIRST_CHECK", inf, "remainders", targets=1),
+    Rule("typed.portfolio._POINTS_A_LEAF", 0, "long lists", "work", 1),
+    Rule("typed.portfolio._REPEATS", inf, "typed rules", targets=2),
+    Rule("typed.portfolio._FEWEST_TESTS", 0, "round thresholds"),
+    Rule("typed.portfolio._RACE_SHARE", 4, "coarse trees"),
+    Rule("typed.portfolio._LARGE", 0, "scattered cases"),
+    Rule("typed.portfolio._CELLS_A_LEAF", 0, "random tables", "EQ", 1),
+    Rule("typed.roughness._CHANGING", inf, "remainders", targets=1),
+    Rule("typed.roughness._MOVING", inf, "slants", targets=1),
+    Rule("typed.roughness._HAIR", 0, "curves", targets=1),
+    Rule("typed.roughness._WIDE", 0, "scattered cases", targets=6),
+    Rule("typed.roundness._PRIOR", 0, "round thresholds", targets=10),
+    Rule("typed.roundness._WIDE", inf, "unbounded thresholds", targets=6),
+    Rule("typed.sample.regroupings", _returning([]), "categories", "size", 24),
+    Rule("typed.slopes._RECENT", 0, "linear leaves", "size", 1),
+    Rule("typed.tabulating._DENSE", inf, "long lists", "EQ", 1),
 ]
 
 
-def spent(family: str) -> float:
-    weights = CONTEST if "priced" in family else {"mq": 1, "eq": 1}
-    results = [learn(FAMILIES[family](seed), "auto", inf, CAP, weights=weights) for seed in SEEDS]
-    return geometric_mean(cost(result, weights) for result in results)
+def _measure(family: str, seed: int, count_work: bool, most: float = inf) -> dict[str, float]:
+    make, learner, settings = FAMILIES[family]
+    target, profile = make(seed), cProfile.Profile()
+    by_calls = isinstance(target, ql.BlackBox)
+
+    def queries(usage: dict[str, int]) -> int:
+        return usage["calls"] if by_calls else usage["mq"] + usage["eq"]
+
+    def watch(progress: ql.Progress) -> None:
+        if queries(progress.usage) > most:
+            raise ql.BudgetExceeded("cut short")
+
+    def learn() -> ql.Result:
+        oracle = target if by_calls else Teacher(target, seed=seed)
+        return ql.learn(oracle, learner, seed=seed, progress=watch, **settings)
+
+    result = profile.runcall(learn) if count_work else learn()
+    usage, concept = result.usage, result.hypothesis.concept
+    concept = concept.concept if isinstance(concept, TypedConcept) else concept
+    prices = {"mq": 1, "eq": 1} | settings.get("weights", {})
+    return {
+        "queries": queries(usage),
+        "cost": queries(usage) if by_calls else sum(usage[kind] * price for kind, price in prices.items()),
+        "EQ": usage.get("eq", 0),
+        "size": 1 + len(concept.splits) if isinstance(concept, Tree) else concept.size,
+        "work": sum(entry.callcount for entry in profile.getstats()),
+    }
+
+
+_usual = cache(_measure)
+
+
+def gain(rule: Rule) -> float:
+    """What the rule saves: the figure with it off over the usual one, as a geometric mean."""
+    ratios, count_work = [], rule.saves == "work"
+    for seed in range(FIRST_SEED, FIRST_SEED + rule.targets):
+        plain = _usual(rule.family, seed, False)  # so that no import or cache counts as work
+        usual = _usual(rule.family, seed, True) if count_work else plain
+        with patch(f"querylearn.learners.{rule.name}", rule.off):
+            without = _measure(rule.family, seed, count_work, PATIENCE * usual["queries"])
+        ratios.append(without[rule.saves] / usual[rule.saves])
+    return geometric_mean(ratios)
 
 
 def run(corpus: Path | None, quick: bool) -> Iterator[Table]:
-    rules = RULES[-1:] if quick else RULES
-    usual = {family: spent(family) for family in FAMILIES if any(family in rule[2] for rule in rules)}
-    rows = []
-    for name, off, families in rules:
-        with patch(f"querylearn.learners.{name}", off):
-            rows.append([f"`{name}`", *(spent(f) / usual[f] if f in families else "" for f in usual)])
-    method = f"The cost with one rule off, over the usual cost; {len(SEEDS)} targets, cut at {CAP:,} queries."
-    yield Table("What each rule of auto buys", method, ["rule", *usual], rows)
+    rules = RULES[:1] if quick else [rule._replace(targets=4 * rule.targets) for rule in RULES]
+    yield Table(
+        "What each rule of the learners buys",
+        "The figure with one rule off, over the usual one, as a geometric mean. Work counts the calls of "
+        f"Python functions. A run with a rule off is cut short at {PATIENCE} times the usual queries.",
+        ["rule", "family", "targets", "figure", "ratio"],
+        [[f"`{rule.name}`", rule.family, rule.targets, rule.saves, gain(rule)] for rule in rules],
+    )

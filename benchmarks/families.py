@@ -1,6 +1,5 @@
 """Generated families of targets, each with the learner and the prices under which a rule is tried on it."""
 
-import math
 from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple
@@ -10,7 +9,15 @@ from benchmarks.auto import CONTEST
 from benchmarks.trees import decision_list, full_tree
 from benchmarks.typed_trees import CATEGORIES, random_rules
 from querylearn_server import generate
-from tests.learners.circuits import adder, comparison, inner_product, rotation, shuffled
+from tests.learners.circuits import (
+    adder,
+    comparison,
+    inner_product,
+    maximum,
+    rotation,
+    shuffled,
+    sum_exceeds,
+)
 
 
 class Family(NamedTuple):
@@ -31,7 +38,7 @@ def _bits(width: int) -> dict[str, object]:
     return {"type": "bits", "width": width}
 
 
-def feature_model(seed: int, n: int = 50) -> dict[str, object]:
+def feature_model(seed: int, n: int = 110) -> dict[str, object]:
     """Each feature needs its parent, and some parents need their child. Few points satisfy it."""
     rng = Random(seed)
     pairs = [(child, rng.randrange(max(1, child // 4))) for child in range(1, n)]
@@ -52,22 +59,20 @@ def network(seed: int, n: int = 100) -> dict[str, object]:
     return {"variables": n, "outputs": _bits(n), "concept": {"type": "bits", "concepts": rules}}
 
 
-def logic_array(seed: int) -> dict[str, object]:
-    """A few inputs, and a DNF of its own for each output bit."""
-    bits = [generate("dnf", 11, 100 * seed + k, terms=5).to_json()["concept"] for k in range(8)]
-    return {"variables": 11, "outputs": _bits(8), "concept": {"type": "bits", "concepts": bits}}
-
-
 def random_table(seed: int) -> ql.Target:
     """A tree with a leaf for nearly every case."""
     return generate("typed-tree", inputs=_GRADES[:5], seed=seed, leaves=900, outputs=_LABELS)
 
 
-def round_thresholds(seed: int, bounded: bool = True) -> dict[str, object]:
-    """Rules as people write them."""
-    rng, bounds = Random(seed), {"min": 0, "max": 10**6} if bounded else {}
+def thresholds(seed: int, by_hand: bool) -> dict[str, object]:
+    """Three rules. By hand they have round thresholds and bounds; otherwise any thresholds, and no bounds."""
+    rng, bounds = Random(seed), {"min": 0, "max": 10**6} if by_hand else {}
     inputs = [{"name": f"x{i}", "type": "integer", **bounds} for i in range(6)]
-    tests = [f"x{i} >= {rng.randint(1, 9) * 10 ** rng.randint(4, 5)}" for i in range(6)]
+    limits = [
+        rng.randint(1, 9) * 10 ** rng.randint(4, 5) if by_hand else int(10 ** rng.uniform(1, 6))
+        for _ in inputs
+    ]
+    tests = [f"x{i} >= {limit}" for i, limit in enumerate(limits)]
     return _typed(" | ".join(map(" & ".join, [tests[:2], tests[2:4], tests[4:]])), inputs)
 
 
@@ -84,57 +89,38 @@ def scattered_cases(seed: int, sizes: tuple[int, ...]) -> dict[str, object]:
     return _typed(" ^ ".join(f"(x{i} in ({values}))" for i, values in enumerate(lists)), inputs)
 
 
-def fee(seed: int) -> ql.BlackBox:
-    """Rounded bands over an unbounded amount, and surcharges."""
-    rng = Random(seed)
-    rates, limit = [rng.randint(1, 60) / 100 for _ in range(2)], 100 * rng.randint(2, 9)
-
-    def price(amount: float, rush: bool, abroad: bool) -> float:
-        return round(
-            rates[0] * min(amount, limit) + rates[1] * max(0, amount - limit) + 3 * rush + 7 * abroad, 2
-        )
-
-    amount = {"name": "amount", "type": "number", "min": 0, "max": 5000, "decimals": 2}
-    return ql.BlackBox(
-        price, [amount, *({"name": name, "type": "boolean"} for name in ("rush", "abroad"))], "numbers"
-    )
-
-
-def tax_bands(seed: int, bounded: bool = True) -> ql.BlackBox:
+def tax_bands(seed: int) -> ql.BlackBox:
     rng = Random(seed)
     bands = [(100 * start, rng.randint(1, 200) / 1000) for start in rng.sample(range(50, 2000), 4)]
 
     def tax(income: float) -> float:
         return round(sum(rate * max(0, income - start) for start, rate in bands), 2)
 
-    income = {
-        "name": "income",
-        "type": "number",
-        "min": 0,
-        "decimals": 2,
-        **({"max": 10**6} if bounded else {}),
-    }
+    income = {"name": "income", "type": "number", "min": 0, "max": 10**6, "decimals": 2}
     return ql.BlackBox(tax, [income], "numbers")
 
 
-def stepped_line(seed: int) -> ql.BlackBox:
-    """An exact line with a step of one, which could pass for a rounded line."""
-    at = 1000 * Random(seed).randint(20, 80)
-    return ql.BlackBox(lambda x: x + (x > at), {"x": range(10**5)}, "numbers")
+def rounded_line(seed: int) -> ql.BlackBox:
+    rng = Random(seed)
+    slope, start = rng.randint(1001, 9999) / 10**5, rng.randint(101, 999) / 100
+    return ql.BlackBox(lambda x: round(slope * x + start), {"x": range(5000)}, "numbers")
 
 
-def rough(seed: int, kind: str) -> ql.BlackBox:
-    """A box with no small tree, on which the run should stop soon."""
-    step = Random(seed).randint(3, 5)
-    functions: dict[str, Callable[[int, int], object]] = {
-        "remainder": lambda x, y: x % step == 0,
-        "slant": lambda x, y: x > step * y,
-        "curve": lambda x, y: math.isqrt(step * x * y),
-    }
-    outputs = "numbers" if kind == "curve" else "boolean"
-    return ql.BlackBox(functions[kind], {"x": range(10**6), "y": range(10**6)}, outputs)
+def remainder(seed: int) -> ql.BlackBox:
+    """This and the next two have no small tree, so a run should stop soon."""
+    return ql.BlackBox(lambda x, y: x % (3 + seed % 3) == 0, _PLANE, "boolean")
 
 
+def slant(seed: int) -> ql.BlackBox:
+    return ql.BlackBox(lambda x, y: x > (1 + seed % 3) * y, _PLANE, "boolean")
+
+
+def curve(seed: int) -> ql.BlackBox:
+    x = {"name": "x", "type": "number", "min": 0, "max": 100}
+    return ql.BlackBox(lambda x: (1 + seed % 3) * x * x, [x], "numbers")
+
+
+_PLANE = {"x": range(10**6), "y": range(10**6)}
 _LABELS = {"type": "labels"}
 _LOOSELY = {"testing": ql.Testing(epsilon=0.05)}
 _GRADES = [{"name": f"x{i}", "type": "integer", "min": 1, "max": 4} for i in range(8)]
@@ -142,8 +128,7 @@ _FOUND = {"order": "found"}
 FAMILIES = {
     "small trees": Family(lambda seed: generate("tree", 16, seed, leaves=12)),
     "dense trees": Family(lambda seed: generate("tree", 14, seed, leaves=64)),
-    "large trees": Family(lambda seed: generate("tree", 32, seed, leaves=200)),
-    "trees of bits": Family(lambda seed: generate("tree", 24, seed, leaves=60, outputs=_bits(8))),
+    "trees of bits": Family(lambda seed: generate("tree", 14, seed, leaves=600, outputs=_bits(6))),
     "trees alone": Family(lambda seed: generate("tree", 48, seed, leaves=128), "tree"),
     "full trees": Family(lambda seed: full_tree(32, 6, seed), "tree"),
     "chains": Family(lambda seed: decision_list(48, 48, seed), "tree"),
@@ -153,37 +138,35 @@ FAMILIES = {
     ),
     "DNFs": Family(lambda seed: generate("dnf", 50, seed, terms=30)),
     "priced DNFs": Family(lambda seed: generate("dnf", 28, seed, terms=14), "auto", {"weights": CONTEST}),
-    "feature models": Family(feature_model),
     "networks": Family(network),
-    "logic arrays": Family(logic_array),
+    "sparse CNFs": Family(feature_model, "cnf"),
     "shared terms": Family(lambda seed: generate("dnf", 20, seed, terms=6, outputs=_bits(12))),
     "function leaves": Family(
         lambda seed: generate("function-leaves", 40, seed, leaves=6, tree_variables=8, leaf_kind="parity")
     ),
     "comparisons": Family(lambda seed: shuffled(comparison, 16, seed)),
+    "long comparisons": Family(lambda seed: shuffled(comparison, 32, seed), "branching", _FOUND),
+    "compared sums": Family(lambda seed: shuffled(sum_exceeds, 9, seed)),
+    "maxima": Family(lambda seed: shuffled(maximum, 9, seed)),
     "adders": Family(lambda seed: shuffled(adder, 10, seed)),
     "long adders": Family(lambda seed: shuffled(adder, 24, seed), "branching", _FOUND),
     "inner products": Family(lambda seed: shuffled(inner_product, 10, seed), "branching", _FOUND),
-    "short inner products": Family(lambda seed: shuffled(inner_product, 7, seed), "branching", _FOUND),
     "rotations": Family(lambda seed: shuffled(rotation, 16, seed)),
-    "typed trees": Family(lambda seed: generate("typed-tree", 10, seed, leaves=48)),
     "coarse trees": Family(lambda seed: generate("typed-tree", inputs=_GRADES, seed=seed, leaves=150)),
     "categories": Family(
         lambda seed: generate("typed-tree", inputs=CATEGORIES, seed=seed, leaves=32, outputs=_LABELS)
     ),
     "rare categories": Family(rare_category),
-    "round thresholds": Family(round_thresholds),
-    "unbounded thresholds": Family(lambda seed: round_thresholds(seed, bounded=False)),
+    "round thresholds": Family(lambda seed: thresholds(seed, by_hand=True)),
+    "unbounded thresholds": Family(lambda seed: thresholds(seed, by_hand=False)),
     "typed rules": Family(lambda seed: random_rules(8, seed)),
     "scattered cases": Family(lambda seed: scattered_cases(seed, (12, 12, 12))),
     "random tables": Family(random_table),
     "long lists": Family(lambda seed: scattered_cases(seed, (400, 4))),
     "linear leaves": Family(lambda seed: generate("linear-tree", 6, seed, leaves=12)),
     "tax bands": Family(tax_bands, "auto", _LOOSELY),
-    "open tax bands": Family(lambda seed: tax_bands(seed, bounded=False), "auto", _LOOSELY),
-    "fees": Family(fee, "auto", _LOOSELY),
-    "stepped lines": Family(stepped_line, "auto", _LOOSELY),
-    "remainders": Family(lambda seed: rough(seed, "remainder")),
-    "slants": Family(lambda seed: rough(seed, "slant")),
-    "curves": Family(lambda seed: rough(seed, "curve")),
+    "rounded lines": Family(rounded_line, "auto", {"testing": ql.Testing(epsilon=0.01)}),
+    "remainders": Family(remainder),
+    "slants": Family(slant),
+    "curves": Family(curve),
 }

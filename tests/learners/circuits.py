@@ -48,16 +48,13 @@ def inner_product(gate, a, b):
     return [gate("xor", *(gate("and", x, y) for x, y in zip(a, b, strict=True)))]
 
 
-def channels(gate, a, b):
-    """An interrupt controller. Channels have an enabling line and three requests; is the third bus served?"""
-    enabled, *buses = ((a + b)[k::4] for k in range(4))
-    first, second, third = (
-        gate("or", *(gate("and", e, x) for e, x in zip(enabled, bus, strict=True))) for bus in buses
-    )
-    return [gate("and", gate("not", first), gate("xor", second, third))]
-
-
 def sum_exceeds(gate, a, b):
     """Whether the sum of two numbers is above a third."""
     x, y, z = ((a + b)[k::3] for k in range(3))
     return comparison(gate, adder(gate, x, y), [*z, gate("or")])
+
+
+def maximum(gate, a, b):
+    [first] = comparison(gate, a, b)
+    second = gate("not", first)
+    return [gate("or", gate("and", first, x), gate("and", second, y)) for x, y in zip(a, b, strict=True)]

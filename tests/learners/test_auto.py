@@ -10,7 +10,7 @@ from querylearn.learners.auto.programs import Programs
 from querylearn_schemas.model.concepts import Cnf, Dnf, Parity, PerBit, Tree
 from querylearn_server import Teacher, generate
 from tests import truth
-from tests.learners.circuits import rotation, shuffled
+from tests.learners.circuits import adder, rotation, shuffled
 from tests.learners.targets import expression, learn_exactly, target_of
 
 
@@ -91,12 +91,12 @@ def test_figure_5_finishes_when_the_heuristics_never_do(monkeypatch):
     monkeypatch.setattr(learner, "race", Aimless)
     result = ql.learn(Teacher(target_of("tree", n=30, leaves=6), seed=1), budget={"mq": 40_000})
     spent = result.findings["queries"]
-    assert result.exact and 1 / 65 < spent["cdnf"] / (sum(spent.values()) - 256) < 1 / 40
+    assert result.exact and 1 / 65 < spent["cdnf"] / (sum(spent.values()) - learner._GRACE) < 1 / 40
 
 
 def test_the_same_seeds_give_the_same_run():
-    target = generate("dnf", 32, 1, terms=24, outputs={"type": "labels"}, values=2)
-    first, second = (ql.learn(Teacher(target, seed=1), seed=5, budget={"mq": 600}) for _ in range(2))
+    target = generate("dnf", 32, 1, terms=48, outputs={"type": "labels"}, values=2)
+    first, second = (ql.learn(Teacher(target, seed=1), seed=5, budget={"mq": 1500}) for _ in range(2))
     assert first.findings["queries"]["cdnf"] and first.transcript == second.transcript
 
 
@@ -109,6 +109,7 @@ def test_the_same_seeds_give_the_same_run():
         ("pla/xor5.pla", "parity"),
         ("pla/ryy6", "cnf"),
         ("pla/misg", "cnf"),
+        ("dimacs/berkeleydb.dimacs", "cnf"),
         ("pla/ATF1502A.pla", "tree"),
         ("bnet/grieco_mapk.bnet", "cnf"),
     ],
@@ -132,8 +133,9 @@ def test_terms_that_serve_many_output_bits_are_learned_once():
 
 
 def test_a_shifter_is_read_off_leaf_by_leaf():
-    concept, queries = solve(shuffled(rotation, 32))
-    assert isinstance(concept, Tree) and concept.leaf_count == 32 and queries < 32 * 32
+    concepts, queries = zip(*(solve(shuffled(rotation, 32, seed)) for seed in range(4)), strict=True)
+    assert all(isinstance(concept, Tree) and concept.leaf_count == 32 for concept in concepts)
+    assert sum(queries) < 4 * 32 * 32
 
 
 def test_a_shifter_with_a_rare_exception_is_still_learned():
@@ -144,3 +146,20 @@ def test_a_shifter_with_a_rare_exception_is_still_learned():
 def test_no_program_is_tried_while_the_leader_reads_each_variable_once(monkeypatch):
     monkeypatch.setattr(Programs, "step", lambda self: pytest.fail("a program got a turn"))
     solve(expression(" | ".join(f"x{i} & x{i + 1} & x{i + 2}" for i in range(0, 9, 3)), 40))
+
+
+def test_a_program_does_not_starve_the_tree_of_a_dense_target():
+    for seed in range(500, 504):
+        target = generate("tree", 16, seed, leaves=128)
+        concept, spent = solve(target, seed=0)
+        assert not concept.shares_splits and spent <= 1.75 * solve(target, "tree", seed=0)[1]
+
+
+def test_a_count_in_binary_is_one_program_and_not_one_for_each_bit():
+    def count(gate, a, b):
+        total = [gate("or")] * 4
+        for x in a + b:
+            total = adder(gate, total, [x, *[gate("or")] * 3])[:4]
+        return total
+
+    assert solve(shuffled(count, 7))[1] < 600

@@ -10,6 +10,7 @@ from querylearn.learners.branching.diagram import Diagram
 from querylearn.learners.branching.ordering import sifted
 from querylearn.learners.branching.program import Program
 from querylearn.oracles.cached_target import View
+from querylearn_schemas.model.concepts import Circuit, PerBit
 from querylearn_schemas.model.lattices import Bits
 from querylearn_server import Teacher
 from tests.learners.circuits import adder, comparison, shuffled
@@ -129,20 +130,11 @@ def test_auto_hands_arithmetic_to_a_program():
     assert spent(shuffled(adder, 12), "auto") < 5000
 
 
-def test_an_audit_lets_sifting_find_the_channels_of_an_interrupt_controller(corpus):
-    """One output of c432, which has 73 nodes in the best order and thousands in most."""
-    whole = ql.load(corpus / "aiger/c432.aig").to_json()
-    concept = whole["concept"] | {"outputs": whole["concept"]["outputs"][1:2]}
-    target = {"variables": 36, "outputs": {"type": "boolean"}, "concept": concept}
-    result = ql.learn(Teacher(target, seed=1), "branching", order="found", budget={"mq": 60_000})
-    assert result.exact and len(result.hypothesis.concept.splits) < 300
-
-
 def test_an_unknown_order_is_refused():
     with pytest.raises(ql.InvalidInput, match="declared or found"):
         ql.learn(Teacher(expression("x0", 1)), "branching", order="best")
 
 
-def test_a_survey_lets_an_adder_start_at_its_low_end():
-    """Without one, these take half as much again."""
-    assert sum(spent(shuffled(adder, 20, seed), order="found") for seed in range(3)) < 14_000
+def test_bits_come_back_as_trees_until_copying_their_shared_nodes_is_far_larger():
+    short, long = (ql.learn(Teacher(shuffled(adder, k), seed=1), "branching", order="found") for k in (3, 16))
+    assert isinstance(short.hypothesis.concept, PerBit) and isinstance(long.hypothesis.concept, Circuit)

@@ -91,3 +91,23 @@ def test_the_factors_of_a_product_are_covered_apart():
 def test_irrelevant_variables_cost_little():
     result = ql.learn(Teacher(generate("dnf", 1000, 1, terms=4), seed=1), "dnf")
     assert result.exact and result.usage["mq"] < 400
+
+
+def test_a_fit_that_cannot_win_is_given_up_early():
+    seen = sampled(expression(" ^ ".join(f"x{i}" for i in range(20)), 20), 1600)
+    cover = Cover(seen, Random(0))
+    assert cover.size(200) == 200
+    assert 0 < cover._literals() < 100
+
+
+def test_a_hypothesis_is_refuted_by_any_known_point_and_not_just_the_latest():
+    seen = sampled(expression("x0 & x1", 6), 64)
+    for ones in range(64):
+        truths = [(x & 3 == 3) != (x & ones == ones) for x in seen.points]
+        assert seen.refutes(Dnf(((ones, 0, 1),))) == any(truths)
+
+
+@pytest.mark.parametrize("count", [0, 1, 64, 65, 3000])
+def test_the_positions_of_a_long_mask_are_listed_in_order(count):
+    positions = sorted(Random(count).sample(range(5000), count))
+    assert bits_of(sum(1 << position for position in positions)) == positions

@@ -30,7 +30,6 @@ from .steps import Entrant, as_generator, bitwise
 _CONVINCING = 2
 _SLACK = 1.5  # on the size at which a fit is given up, since some of its terms will prove redundant
 _PACE = 0.8  # the part of that size that must be earned by covering points
-_TESTS = 2  # of a new term; each has an even chance to show a missing literal
 _POOL = 1024  # the random points among which a test is sought
 _RECENT = 1024  # the nearest negative is sought among this many points, up to the latest negative
 
@@ -64,7 +63,6 @@ class Cover(Entrant):
 
     def __init__(self, seen: Evidence, rng: Random) -> None:
         self._seen, self._rng, self._tester = seen, rng, Tester(seen)
-        self._tested = Counter[tuple[int, int]]()
         self._leq, self._meet = seen.f.lattice.leq, seen.f.lattice.meet
         self._terms: list[Term] = []
         self._found = Counter[tuple[int, int]]()  # how often a step has had to find each term
@@ -89,19 +87,12 @@ class Cover(Entrant):
         return None
 
     def _test_point(self) -> int:
-        """A random point in a new term alone, where a literal may be missing, or else in no term."""
-        cubes = [term.literals() for term in self._terms]
-        ones, zeros = cube = next((cube for cube in cubes if self._tested[cube] < _TESTS), (0, 0))
-        self._tested[cube] += 1
-        alone = (1 << _POOL) - 1
-        columns = [
-            alone * (ones >> i & 1) if (ones | zeros) >> i & 1 else self._rng.getrandbits(_POOL)
-            for i in range(self._seen.f.n)
-        ]
-        pool = Slices(columns, _POOL)
-        for other in cubes:
-            alone = alone & ~pool.term(*other) or alone
-        k = alone.bit_length() - 1
+        """A random point in as few terms as possible, where one may be missing."""
+        columns = [self._rng.getrandbits(_POOL) for _ in range(self._seen.f.n)]
+        pool, outside = Slices(columns, _POOL), (1 << _POOL) - 1
+        for term in self._terms:
+            outside = outside & ~pool.term(*term.literals()) or outside
+        k = outside.bit_length() - 1
         return mask_of(i for i, column in enumerate(columns) if column >> k & 1)
 
     def size(self, limit: float) -> float:

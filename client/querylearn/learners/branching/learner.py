@@ -8,8 +8,6 @@ Output bits are learned one after another, each until it passes its tests. So a 
 states of the earlier ones ready, and an adder's carry chain is laid once, from one end to the other.
 """
 
-from collections.abc import Iterator
-from itertools import islice
 from random import Random
 
 from querylearn_schemas.model.concepts import Concept
@@ -28,9 +26,6 @@ from .program import Program
 
 _WIDE = 3  # nodes to a variable; a narrower program is not worth sifting
 _GROWTH = 1.2  # between two siftings
-_BATCH = 32  # a step corrects one point for this many nodes, as checking the program takes time
-_AUDITED = 8  # nodes to a variable; in a narrower program, a bad order costs less than audits do
-_AUDIT_GROWTH = 1.02  # an audit that adds fewer nodes has been passed
 _SURVEYS = 4  # random points at which every variable is flipped, to see roughly what each bit reads
 
 
@@ -51,8 +46,6 @@ class Branching(Stepper):
         self.diagram = Diagram([], [])
         self._program, self._placer = Program(seen.f, by_bit), Placer(as_declared)
         self._sift_at = {False: 0.0, True: 0.0}  # in nodes: amid a root, and after one
-        self._audits = not as_declared  # in a bad declared order, they only find the blow-up sooner
-        self._audited = 0  # the latest root's nodes at its last audit
         self._tested = self._confirmed = self._earlier = 0  # positions in the program's `made`
 
     def step(self) -> Concept | None:
@@ -61,13 +54,13 @@ class Branching(Stepper):
         inside = {root: points & ~outside for root, points in wrong.items()}
         waiting = len(program.starts) < len(self._roots)
         if any(inside.values()):
-            self._correct(inside, 1 + len(self.diagram.splits) // _BATCH)
-        elif self._audits and self._audit(outside):
-            return None
+            root = next(root for root, points in inside.items() if points)
+            self._mend(root, inside[root].bit_length() - 1)
         elif self._reorder(finished=False):
             pass
         elif any(wrong.values()):
-            self._correct({root: points & -points for root, points in wrong.items()}, 1)  # the oldest
+            root, points = next((root, points) for root, points in wrong.items() if points)
+            self._mend(root, (points & -points).bit_length() - 1)  # the oldest shows the weightiest variable
         elif (waiting or price_of_eq(self._seen.f) > 2) and self._test(thoroughly=waiting):
             return None
         elif not waiting:
@@ -105,7 +98,7 @@ class Branching(Stepper):
             seen.update()
         unread = ~mask_of(program.order)
         waiting = [k for k in range(len(self._roots)) if k not in program.starts]
-        self._earlier, self._audited = len(program.made), 0
+        self._earlier = len(program.made)
         program.add_root(min(waiting, key=lambda k: (self._roots[k].relevant & unread).bit_count()))
 
     def _test(self, thoroughly: bool) -> bool:
@@ -117,38 +110,10 @@ class Branching(Stepper):
         self._seen.f.mq([program.point(prefix | self._rng.getrandbits(n) & ~read) for prefix, read in states])
         return bool(states)
 
-    def _audit(self, outside: int) -> bool:
-        """Test a wide program next to known edges, until it passes, before it takes another variable.
-
-        What a program has not learned takes no room in it, so sifting an unfinished one finds little to save.
-        """
-        rng, tests = self._rng, self._latest_tests()
-        read = sorted(set(tests))
-        if len(tests) <= max(_AUDIT_GROWTH * self._audited, _AUDITED * len(read)):
-            return False
-        self._audited, seen = len(tests), self._roots[next(reversed(self._program.starts))]
-        ends = [(v, list(islice(_downwards(seen.on_edges[v] & ~outside), len(read)))) for v in read]
-        points: list[int] = []
-        for variable, positions in rng.choices(ends, k=2 * len(tests)):
-            if positions:
-                point = seen.points[rng.choice(positions)] ^ mask_of(rng.choices(self._program.order, k=2))
-                points += point, point ^ 1 << variable
-        seen.f.mq(points)
-        return True
-
-    def _latest_tests(self) -> list[int]:
-        """The variable of each split of the root that is being learned."""
-        return self.diagram.tests(next(reversed(self._program.starts))) if self._program.starts else []
-
-    def _correct(self, wrong: dict[int, int], count: int) -> None:
-        latest = ((root, k) for root, points in wrong.items() for k in _downwards(points))
-        for root, k in islice(latest, count):
-            self._mend(root, self._seen.points[k])
-
-    def _mend(self, root: int, point: int) -> None:
-        """Correct the program at a point, or first give the root one more level that the point needs."""
+    def _mend(self, root: int, position: int) -> None:
+        """Correct the program at a known point, or first give the root a level that the point needs."""
         seen, program = self._roots[root], self._program
-        f, order = seen.f, program.order
+        f, order, point = seen.f, program.order, seen.points[position]
         near = program.point((point ^ program.base) & mask_of(order[program.starts[root] :]))
         if f(near) == f(point):
             program.correct(root, near)
@@ -167,12 +132,5 @@ class Branching(Stepper):
         if worth := len(better.splits) < nodes:
             self._program.adopt(better)
             nodes, self._placer.as_declared = len(better.splits), False
-            self._audited = min(self._audited, len(self._latest_tests()))
         self._sift_at[finished] = self._sift_at[False] = _GROWTH * nodes
         return worth
-
-
-def _downwards(points: int) -> Iterator[int]:
-    while points:
-        yield (k := points.bit_length() - 1)
-        points ^= 1 << k

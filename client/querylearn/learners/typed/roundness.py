@@ -8,8 +8,7 @@ from fractions import Fraction
 from querylearn_schemas.model.inputs import Date, Double, Numeric, Ordered
 
 _CLOCK = (3600, 900, 60, 1)  # the round times, in seconds
-_PRIOR = 0.4  # the chance that a threshold is on a given side of a value with one digit
-_FADING = 0.75  # for each further digit
+_PRIOR = 0.4  # the chance that a threshold is on a given side of a round value, before any is known
 _WIDE = 1000  # an unbounded range whose ends are further apart than this factor is halved by magnitude
 
 
@@ -95,9 +94,7 @@ class Roundness:
         def pays(key: int, below: bool) -> bool:
             """One query may save the whole bisection."""
             count = digits(one, key)
-            chance = (self._found[count, below] + _PRIOR * _FADING ** (count - 1)) / (
-                self._reached[count] + 1
-            )
+            chance = (self._found[count, below] + _PRIOR) / (self._reached[count] + 1)
             return chance * math.log2(high - low) > 1
 
         middle = min(max(between(one, low, high, 0.5), low + 1), high - 1)

@@ -37,7 +37,9 @@ class Circuit(Concept):
         values: list[int] = []
         add, value_of = values.append, values.__getitem__
         for op, args in self.gates:
-            if op == "var":
+            if op == "and" and len(args) == 2:  # most gates of a real circuit
+                add(values[args[0]] and values[args[1]])
+            elif op == "var":
                 add(point >> args[0] & 1)
             elif op == "not":
                 add(not values[args[0]])
