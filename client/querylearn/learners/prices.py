@@ -8,7 +8,7 @@ from ..oracles.cached_target import CachedTarget
 from .evidence import Evidence
 
 _MOST_CREDIT = 1.5  # a run of early hits says little about the errors that are left
-_CHEAPEST = 1e-9
+_CHEAPEST = 1e-9  # stands in for a price of 0
 _MOST_TESTS = 256  # in place of one EQ, even where MQ are free
 _MOST_POINTS = 2**14  # that are asked just to finish the table; fitting more takes long
 

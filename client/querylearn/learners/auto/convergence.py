@@ -14,7 +14,7 @@ from querylearn_schemas.model.concepts import Concept, Const, evaluate_points
 from ..evidence import Evidence
 
 _FIRST_CHECK = 2**15  # known points
-_SAMPLE = 512
+_SAMPLE = 512  # random points at each check
 _ENUMERABLE = 16  # a function of this many variables is learned even if it must be memorised
 _LARGE = 4000  # tests in the smallest hypothesis
 _GROWING = 1.4  # from one check to the next

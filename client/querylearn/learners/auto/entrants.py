@@ -1,4 +1,4 @@
-"""Who runs in the race. A new `Entrant` takes one line here."""
+"""Who runs in the race. A new `Entrant` or `Challenger` takes one line here."""
 
 from random import Random
 

@@ -22,8 +22,8 @@ from .convergence import Convergence
 from .entrants import race
 from .race import paid_step
 
-_BOUNDED_SHARE = 1 / 64
-_SPLIT_SHARE = 3 / 4
+_BOUNDED_SHARE = 1 / 64  # enough for the guarantee; the heuristics win on nearly every target
+_SPLIT_SHARE = 3 / 4  # a published split nearly always pays
 _GRACE = 1024  # queries before Figure 5's first turn; most small targets are learned by then
 
 

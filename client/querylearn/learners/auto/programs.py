@@ -15,13 +15,11 @@ from ..steps import Challenger
 from .race import sharing
 
 _REREADS = 3.4  # a leader that tests each variable less often is too small to be worth challenging
-_TRIAL = (
-    1 / 16
-)  # the share of a program that looks larger than the leader, so that a bad start is not the end
+_TRIAL = 1 / 16  # the share of a program that looks larger than the leader, so that it can catch up
 _STEEPNESS = 8  # of the share in the ratio of sizes; a gentler one keeps paying for the loser
 _MEMORISING = 2 / 3  # a leader of this size for each known point is only memorising them
 _GRACE = 128  # points; at the start, every leader grows that fast
-_SWOLLEN = 4  # a leader this many times too large has failed, however slowly it grew
+_SWOLLEN = 4  # a leader this many times past its rereads has failed, however slowly it grew
 
 
 class Programs(Challenger):
@@ -42,15 +40,18 @@ class Programs(Challenger):
         return len(self._learner.diagram.splits)
 
     def ceiling(self) -> float:
+        """At twice its size, the leader's share is too small to matter."""
         return 2 * max(self._floor(), self._size())
 
     def share(self, leader: float) -> float:
         if leader <= self._floor():
             return 0
-        if not self._learner.diagram.order:
+        if not self._learner.diagram.order:  # it must start before it can be judged
             return 1
+        if not self.tests():  # it has levels, but is still a constant
+            return _TRIAL
         ratio = leader / self._size()
-        return max(_TRIAL * (ratio or 1), ratio**_STEEPNESS)
+        return max(_TRIAL * ratio, ratio**_STEEPNESS)
 
     def _floor(self) -> float:
         """The size up to which a leader goes unchallenged."""
@@ -73,7 +74,7 @@ class BitPrograms(Programs):
     Its queries serve one bit at a time, where a leader's serve them all. So it pays only if the leader fails.
     """
 
-    weight = 1.6
+    weight = 1.6  # as for a tree; with less, it holds up a large tree for longer
 
     def __init__(self, seen: Evidence, rng: Random) -> None:
         super().__init__(seen, Branching(seen, rng, as_declared=False, by_bit=True))

@@ -84,7 +84,7 @@ class Race(Stepper):
 class BitRaces(BitByBit, Entrant):
     """A race for each output bit, as one entrant."""
 
-    weight = 1.6
+    weight = 1.6  # as for a tree; with less, covers that only memorise an adder pass for small
 
     def __init__(self, seen: Evidence, races: list[Race]) -> None:
         super().__init__(seen, races)

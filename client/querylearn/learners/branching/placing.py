@@ -20,9 +20,7 @@ class Placer:
 
     def __init__(self, as_declared: bool) -> None:
         self.as_declared = as_declared
-        self._found: dict[
-            int, tuple[CachedTarget, Edge]
-        ] = {}  # each variable's first edge, and in which root
+        self._found: dict[int, tuple[CachedTarget, Edge]] = {}  # each variable's root and first edge
 
     def position(self, f: CachedTarget, edge: Edge, order: list[int], read: Collection[int]) -> int:
         """For the variable of an edge of the root `f`, which is known to read the variables `read`."""

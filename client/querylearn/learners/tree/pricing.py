@@ -12,7 +12,7 @@ _DISTANT = 16  # the price of a request under `favour="requests"`, in MQ
 _MOST_WAYS = 64  # a search seldom has more places to look at
 _TRIPS = 2  # the requests that an error saves by being searched beside others, and not after its own EQ
 _PRIOR = 4  # imagined tests at each depth, of which half found an error at first, and then ever fewer
-_FADING = 2 / 3  # at a half, testing stops too soon to learn that it pays
+_FADING = 2 / 3  # from one depth to the next; much faster, and testing stops too soon to learn that it pays
 
 
 class Pricing:

@@ -13,7 +13,7 @@ from ...oracles.cached_target import CachedTarget
 from ..steps import Stepper
 from .alphabet import Alphabet
 
-MOST_CELLS = 2**16
+MOST_CELLS = 2**16  # that are asked one by one
 _DENSE = 16  # thresholds on an input, past which each of its values gets a cell
 
 
