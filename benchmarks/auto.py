@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 from random import Random
-from statistics import geometric_mean, mean
+from statistics import geometric_mean, mean, median
 from typing import Any
 
 import querylearn as ql
@@ -29,6 +29,7 @@ PRICED = [
     ("dnf", 20, 8),
     ("dnf", 40, 20),
 ]
+SHUFFLES = range(2000, 2021)  # seeds that nothing was tuned on
 RIVAL_SECONDS = 6
 POLICY = "Queries are MQ + EQ, under the `random` counterexample policy with seed 0."
 
@@ -140,12 +141,12 @@ def arithmetic(quick: bool) -> Table:
     for circuit, bits in (
         [(adder, 4)] if quick else [(comparison, 16), (comparison, 32), (adder, 16), (adder, 32)]
     ):
-        results = [learn(shuffled(circuit, bits, seed), "auto", SECONDS) for seed in range(200, 205)]
+        results = [learn(shuffled(circuit, bits, seed), "auto", SECONDS) for seed in SHUFFLES]
         counts, exact = sorted(map(queries, results)), sum(result.exact for result in results)
         seconds = mean(result.seconds for result in results)
-        rows.append([f"{bits}-bit {circuit.__name__}", exact, counts[0], counts[2], counts[4], seconds])
-    columns = ["target", "exact, of 5", "fewest", "median", "most", "mean seconds"]
-    return Table("auto on arithmetic", f"{POLICY} Inputs and outputs are shuffled five ways.", columns, rows)
+        rows.append([f"{bits}-bit {circuit.__name__}", exact, counts[0], median(counts), counts[-1], seconds])
+    columns = ["target", f"exact, of {len(SHUFFLES)}", "fewest", "median", "most", "mean seconds"]
+    return Table("auto on arithmetic", f"{POLICY} Inputs and outputs are shuffled.", columns, rows)
 
 
 def priced(quick: bool) -> Table:

@@ -25,7 +25,7 @@ _SWOLLEN = 4  # a leader this many times past its rereads has failed, however sl
 class Programs(Challenger):
     """One program for the whole value. A `bits` output with many values is left to `BitPrograms`."""
 
-    weight = 0.375  # on nodes times width, since each node costs a query or more for each of its neighbours
+    weight = 0.3  # on nodes times width, since each node costs a query or more for each of its neighbours
 
     def __init__(self, seen: Evidence, learner: Branching) -> None:
         self._seen, self._learner = seen, learner
@@ -48,10 +48,7 @@ class Programs(Challenger):
             return 0
         if not self._learner.diagram.order:  # it must start before it can be judged
             return 1
-        if not self.tests():  # it has levels, but is still a constant
-            return _TRIAL
-        ratio = leader / self._size()
-        return max(_TRIAL * ratio, ratio**_STEEPNESS)
+        return max(_TRIAL, (leader / self._size()) ** _STEEPNESS)
 
     def _floor(self) -> float:
         """The size up to which a leader goes unchallenged."""
