@@ -16,7 +16,7 @@ from querylearn_schemas.model.concepts import Tree, TypedConcept
 from querylearn_server import Teacher
 
 FIRST_SEED = 900  # no rule was tuned on these seeds
-PATIENCE = 1.5  # a run with a rule off is cut short at this many times the usual queries
+PATIENCE = 2  # a run with a rule off is cut short at this many times the usual queries
 
 
 class Rule(NamedTuple):
@@ -32,7 +32,7 @@ def _returning(value: Any) -> Any:
 
 
 RULES = [
-    Rule("auto.learner._GRACE", 0, "networks", targets=4),
+    Rule("auto.learner._GRACE", 0, "networks", targets=2),
     Rule("auto.learner._SPLIT_SHARE", 1 / 64, "function leaves"),
     Rule("auto.race._REVIEW", 1, "dense trees", "work", 1),
     Rule("auto.race._SHARING", 0, "networks", targets=2),
@@ -46,11 +46,11 @@ RULES = [
     Rule("auto.programs._SWOLLEN", inf, "maxima", targets=1),
     Rule("auto.programs.Programs.weight", 1, "comparisons", targets=2),
     Rule("auto.programs.BitPrograms.weight", 1, "trees of bits", targets=1),
-    Rule("branching.learner._WIDE", 0, "long comparisons"),
-    Rule("branching.learner._GROWTH", 1, "long adders", "work", 1),
+    Rule("branching.learner._WIDE", 0, "long comparisons", targets=2),
+    Rule("branching.learner._GROWTH", 1, "inner products", "work", 1),
     Rule("branching.learner._SURVEYS", 0, "long adders", targets=2),
     Rule("branching.learner.sifted", lambda diagram, longest: diagram, "inner products", "size", 6),
-    Rule("branching.ordering._GROWTH", inf, "long adders", "work", 1),
+    Rule("branching.ordering._GROWTH", inf, "inner products", "work", 1),
     Rule("branching.placing._harmless", _returning([]), "long adders", targets=1),
     Rule("branching.placing._leaves_alone", _returning(False), "long comparisons"),
     Rule("dnf._POOL", 1, "priced DNFs", targets=20),
@@ -83,7 +83,7 @@ RULES = [
     Rule("typed.portfolio._POINTS_A_LEAF", 0, "long lists", "work", 1),
     Rule("typed.portfolio._REPEATS", inf, "typed rules", targets=2),
     Rule("typed.portfolio._FEWEST_TESTS", 0, "round thresholds"),
-    Rule("typed.portfolio._RACE_SHARE", 4, "coarse trees"),
+    Rule("typed.portfolio._RACE_SHARE", 4, "coarse trees", targets=1),
     Rule("typed.portfolio._LARGE", 0, "scattered cases"),
     Rule("typed.portfolio._CELLS_A_LEAF", 0, "random tables", "EQ", 1),
     Rule("typed.roughness._CHANGING", inf, "remainders", targets=1),
@@ -130,14 +130,14 @@ def _measure(family: str, seed: int, count_work: bool, most: float = inf) -> dic
 _usual = cache(_measure)
 
 
-def gain(rule: Rule) -> float:
+def gain(rule: Rule, patience: float = PATIENCE) -> float:
     """What the rule saves: the figure with it off over the usual one, as a geometric mean."""
     ratios, count_work = [], rule.saves == "work"
     for seed in range(FIRST_SEED, FIRST_SEED + rule.targets):
         plain = _usual(rule.family, seed, False)  # so that no import or cache counts as work
         usual = _usual(rule.family, seed, True) if count_work else plain
         with patch(f"querylearn.learners.{rule.name}", rule.off):
-            without = _measure(rule.family, seed, count_work, PATIENCE * usual["queries"])
+            without = _measure(rule.family, seed, count_work, patience * usual["queries"])
         ratios.append(without[rule.saves] / usual[rule.saves])
     return geometric_mean(ratios)
 

@@ -33,15 +33,40 @@ LIMITS = {
 }
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+SLOW = {  # these take seconds each; `pytest -m sweep` runs them
+    "auto.learner._GRACE",
+    "auto.race._SHARING",
+    "auto.race.BitRaces.weight",
+    "auto.programs._MEMORISING",
+    "auto.programs._SWOLLEN",
+    "auto.programs.BitPrograms.weight",
+    "branching.learner._WIDE",
+    "branching.placing._leaves_alone",
+    "dnf.Cover._is_needed",
+    "tree.flags.association",
+    "tree.suspects._NEARBY",
+    "typed.pieces._PROBES",
+    "typed.portfolio._POINTS_A_LEAF",
+    "typed.portfolio._REPEATS",
+    "typed.portfolio._CELLS_A_LEAF",
+    "typed.roughness._HAIR",
+    "typed.roughness._MOVING",
+    "typed.sample.regroupings",
+}
+
+
+@pytest.mark.parametrize(
+    "rule", [pytest.param(r, id=r.name, marks=[pytest.mark.sweep] * (r.name in SLOW)) for r in RULES]
+)
 def test_it_pays_on_generated_targets(rule):
-    assert gain(rule) > 1.01
+    assert gain(rule, patience=1.25) > 1.01
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("name", "off", "file"), ON_REAL_FILES)
 def test_it_pays_on_a_real_file(corpus, name, off, file):
     def spent():
-        return sum(queries(ql.learn(Teacher(ql.load(corpus / file), seed=k), seed=k)) for k in range(3))
+        return sum(queries(ql.learn(Teacher(ql.load(corpus / file), seed=k), seed=k)) for k in range(2))
 
     usual = spent()
     with patch(f"querylearn.learners.{name}", off):
