@@ -47,7 +47,7 @@ class Tester:
         while self._credit * saving >= 1:
             self._credit -= 1 / saving
             f(draw())
-            if self._seen.wrong(hypothesis):
+            if self._seen.refutes(hypothesis):
                 self._credit = min(_MOST_CREDIT, self._credit + 1)
                 return True
         return False

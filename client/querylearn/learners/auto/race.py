@@ -47,10 +47,8 @@ class Race(Stepper):
             if (size := entrant.size(limit)) < limit:
                 self._leader, self._size = entrant, size
                 best = size * entrant.weight - entrant.head_start
-            if (
-                best == ceiling < inf
-            ):  # the best of them has lost to a challenger, and fitting the rest takes long
-                break
+            if best == ceiling < inf:
+                break  # the best of them has lost to a challenger, and fitting the rest takes long
         return best
 
     def _reshare(self, leader: float) -> None:

@@ -30,9 +30,7 @@ class Sample(ABC):
 
     def __init__(self, f: CachedTarget) -> None:
         self.f = f
-        self.tops: dict[
-            tuple[int, int], int
-        ] = {}  # the best variable, by some edges and the number of variables
+        self.tops: dict[tuple[int, int], int] = {}  # the best variable, by edges and the number of variables
 
     @abstractmethod
     def update(self) -> int:
